@@ -1,0 +1,3 @@
+from swaymap.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Queries on a fit: direct influence, propagation, ranking, evidence, lift and seeds."""

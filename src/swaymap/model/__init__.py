@@ -1,0 +1,1 @@
+"""Fitting, the fitted Model, and its file."""

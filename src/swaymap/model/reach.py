@@ -1,0 +1,7 @@
+"""How far influence spreads."""
+
+from swaymap.influence.fitted import Fitted
+
+
+class Reach(Fitted):
+    pass

@@ -1,0 +1,1 @@
+"""The Network type, its checks, and the simulator."""

@@ -1,0 +1,1 @@
+"""Who acts next: features, rankers and baselines."""

@@ -1,0 +1,1 @@
+"""The Gibbs sampler: arrays in, arrays out."""
