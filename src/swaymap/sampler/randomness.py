@@ -1,0 +1,21 @@
+"""Random numbers that depend on the seed, the sweep and the token, and so not on threads, shards or restarts."""
+
+import numpy as np
+
+from swaymap.sampler.vectors import kernel
+
+
+def stream_key(seed: int, *path: int) -> np.uint64:
+    """The key of an independent stream, such as that of one sweep."""
+    return np.random.SeedSequence(seed, spawn_key=path).generate_state(1, np.uint64)[0]
+
+
+@kernel
+def uniform_pair(key: np.uint64, position: int) -> tuple[np.float32, np.float32]:
+    """Two numbers in [0, 1) from the given position of a SplitMix64 stream."""
+    bits = key + np.uint64(position) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    bits ^= bits >> np.uint64(31)
+    unit = np.float32(2.0**-24)
+    return np.float32(np.int32(bits >> np.uint64(40))) * unit, np.float32(np.int32(bits & np.uint64(0xFFFFFF))) * unit

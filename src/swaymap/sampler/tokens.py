@@ -1,0 +1,45 @@
+"""A set of documents being sampled: their tokens' state, and one round of draws over them."""
+
+import numpy as np
+
+from swaymap.sampler.draw import IN_FLIGHT, Evidence, Mixtures, TokenState, draw_documents, search_order
+from swaymap.sampler.team import Team, even_spans
+from swaymap.sampler.vectors import aligned_zeros, padded
+from swaymap.sampler.words import PlainWords
+from swaymap.text.vocabulary import Tokens
+
+_NO_EVIDENCE = Evidence(np.empty(0, np.float32), np.empty(0, np.float32))
+
+
+class TokenSampler:
+    """Draws tokens from `mixtures`, which a model fills in."""
+
+    def __init__(self, tokens: Tokens, has_sources: np.ndarray, topics: int, key: np.uint64, team: Team) -> None:
+        count, width = len(tokens.words), padded(topics)
+        self.topics, self.team = topics, team
+        self.lengths = np.diff(tokens.starts)
+        first_topics = np.random.default_rng(key).integers(0, topics, count, np.uint16)
+        self.state = TokenState(tokens.starts, tokens.words.view(np.uint32), first_topics, np.ones(count, np.uint8))
+        self.mixtures = Mixtures(
+            habit=aligned_zeros(len(has_sources), width),
+            borrowed=aligned_zeros(int(has_sources.sum()) + 1, width),
+            borrowed_row=(np.cumsum(has_sources) * has_sources).astype(np.uint32),
+            repeated=np.zeros(count, np.float32),
+        )
+        self.evidence = Evidence(np.zeros(count, np.float32), np.zeros(count, np.float32))
+        self._topic_at = search_order(topics, width)
+
+    def draw(self, first: int, stop: int, words: PlainWords, key: np.uint64, keep_evidence: bool) -> list[np.ndarray]:
+        """Redraw documents `first` to `stop`, and return the moves to apply to `words`."""
+        state, table = self.state, words.table()
+        evidence = self.evidence if keep_evidence else _NO_EVIDENCE
+
+        def job(first: int, stop: int) -> np.ndarray:
+            span = slice(state.starts[first], state.starts[stop])
+            old = state.topics[span].copy()
+            left_out = words.left_out(span, state.words[span], old)
+            scratch = aligned_zeros(3 * IN_FLIGHT + 1, table.weights.shape[1])
+            draw_documents(first, stop, state, self.mixtures, table, left_out, self._topic_at, key, evidence, scratch)
+            return words.moves(span, state.words[span], old, state.topics[span], ~key)
+
+        return self.team.run(job, even_spans(state.starts, self.team.threads, first, stop))

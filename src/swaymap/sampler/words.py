@@ -1,0 +1,78 @@
+"""Topics' word distributions under a flat Dirichlet prior."""
+
+import numpy as np
+
+from swaymap.sampler.draw import WordTable
+from swaymap.sampler.vectors import aligned_zeros, kernel, padded
+
+WORD_PRIOR = 0.01
+
+
+class PlainWords:
+    """Word-topic counts, frozen while a round of documents is drawn and updated from its moves afterwards.
+
+    `left_out` and `moves` run on several threads, each for its own span of tokens, and change no shared count.
+    """
+
+    def __init__(self, vocabulary_size: int, topics: int, prior: float = WORD_PRIOR) -> None:
+        self.topics, self.prior = topics, prior
+        self.counts = aligned_zeros(vocabulary_size, padded(topics))
+        self.totals = np.zeros(padded(topics), np.int64)
+
+    def start(self, words: np.ndarray, topics: np.ndarray, key: np.uint64) -> None:
+        """Count the tokens' first topics."""
+        _count(words, topics, self.counts, self.totals)
+
+    def table(self) -> WordTable:
+        mass = self.totals + len(self.counts) * self.prior
+        scale = np.where(np.arange(len(mass)) < self.topics, 1 / mass, 0).astype(np.float32)
+        rescale = (mass / np.maximum(mass - 1, self.prior)).astype(np.float32)
+        return WordTable(self.counts, np.float32(self.prior), scale[None], rescale)
+
+    def left_out(self, span: slice, words: np.ndarray, topics: np.ndarray) -> np.ndarray:
+        """Each token's weight in the table, prior included, without the token; empty for "its count less one"."""
+        return np.empty(0, np.float32)
+
+    def moves(self, span: slice, words: np.ndarray, old: np.ndarray, new: np.ndarray, key: np.uint64) -> np.ndarray:
+        """What `apply` needs to know about the draws of the tokens in `span`, whose arrays these are."""
+        return _list_moves(words, old, new)
+
+    def apply(self, moves: list[np.ndarray]) -> None:
+        for part in moves:
+            _apply_moves(part, self.counts, self.totals)
+
+    def state(self) -> dict[str, np.ndarray]:
+        """The arrays that a checkpoint saves, and restores in place."""
+        return {"counts": self.counts, "totals": self.totals}
+
+    def observe(self) -> None:
+        """Called on each sweep that the estimates average over."""
+
+
+@kernel
+def _count(words: np.ndarray, topics: np.ndarray, counts: np.ndarray, totals: np.ndarray) -> None:
+    for token in range(len(words)):
+        counts[words[token], topics[token]] += 1
+        totals[topics[token]] += 1
+
+
+@kernel
+def _list_moves(words: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """One row for each token that changed topic: its word, then its old and new topics in 16 bits each."""
+    moves = np.empty((len(words) + 1, 2), np.uint32)
+    moved = np.uint64(0)
+    for token in range(len(words)):
+        moves[moved, 0] = words[token]
+        moves[moved, 1] = np.uint32(old[token]) << 16 | new[token]
+        moved += np.uint64(old[token] != new[token])
+    return moves[:moved]
+
+
+@kernel
+def _apply_moves(moves: np.ndarray, counts: np.ndarray, totals: np.ndarray) -> None:
+    for move in range(len(moves)):
+        word, old, new = moves[move, 0], np.uint16(moves[move, 1] >> 16), np.uint16(moves[move, 1] & 0xFFFF)
+        counts[word, old] -= np.float32(1)
+        counts[word, new] += np.float32(1)
+        totals[old] -= 1
+        totals[new] += 1
