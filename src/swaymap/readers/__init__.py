@@ -1,1 +1,1 @@
-"""One module for each input format, each giving a Network."""
+"""Tables and exports, recognised by content and read into a Network."""
