@@ -26,8 +26,11 @@ _LONGEST_CELL = 300
 _SECONDS_BETWEEN_LINES = 10
 
 
-def say(text: str = "") -> None:
-    """Print part of a result."""
+def say(text: str = "", indent: int = 0) -> None:
+    """Print part of a result. Indented text is wrapped to the terminal."""
+    if indent:
+        lines = _wrap(text, max(shutil.get_terminal_size().columns - indent, _NARROWEST_TEXT))
+        text = "\n".join(" " * indent + line for line in lines)
     _write(sys.stdout, text)
 
 
@@ -106,7 +109,8 @@ def _json_value(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _cell(value: Any) -> str:
+def as_text(value: Any) -> str:
+    """A value as a table shows it, on one line."""
     match value:
         case None:
             return ""
@@ -119,7 +123,7 @@ def _cell(value: Any) -> str:
         case datetime():
             return value.isoformat(" ", "minutes").removesuffix(" 00:00")
         case list():
-            value = ", ".join(map(_cell, value))
+            value = ", ".join(map(as_text, value))
     text = _harmless(" ".join(str(value).split()))
     return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 3] + "..."
 
@@ -135,13 +139,13 @@ def _decimal(value: float) -> str:
 def _columns(frame: pl.DataFrame) -> Iterator[tuple[list[str], bool]]:
     """Each column's heading and cells, and whether it holds numbers."""
     for column in frame:
-        name, cells = column.name, [_cell(value) for value in column.to_list()]
+        name, cells = column.name, [as_text(value) for value in column.to_list()]
         stem, _, end = name.rpartition("_")
         low, high = (f"{stem}_{bound}".lstrip("_") for bound in ("low", "high"))
         if end not in ("low", "high") or low not in frame or high not in frame:
-            yield [_cell(name), *cells], column.dtype.is_numeric()
+            yield [as_text(name), *cells], column.dtype.is_numeric()
         elif end == "low":
-            spans = [a and f"{a}-{_cell(b)}" for a, b in zip(cells, frame[high].to_list(), strict=True)]
+            spans = [a and f"{a}-{as_text(b)}" for a, b in zip(cells, frame[high].to_list(), strict=True)]
             yield [f"{stem} 90%" if stem else "90% interval", *spans], True
 
 

@@ -1,0 +1,93 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import swaymap
+from swaymap.cli.app import main
+from tests.influence.handmade import random_model
+
+
+@pytest.fixture
+def path(tmp_path):
+    random_model(0).save(tmp_path / "model.sway")
+    return str(tmp_path / "model.sway")
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("topics", "volume rendering, voxel, ray"),
+        ("rank --topic graph", "pagerank"),
+        ("rank --documents --adjust-age", "title"),
+        ("rank --by team --since 2003", "t2"),
+        ("influencers u6 --across maximum", "* too little evidence"),
+        ("influenced u3 --topic 0 --include-self", "strength"),
+        ("explain u3 u6", "Paths through others"),
+        ("timeline u3 --by-topic", "graph, layout, edge"),
+        ("groups --by venue", "v1"),
+    ],
+)
+def test_commands_print_for_people_and_for_programs(path, capsys, monkeypatch, command, expected):
+    monkeypatch.setenv("COLUMNS", "80")
+    name, *arguments = command.split()
+    main([name, path, *arguments])
+    printed = capsys.readouterr().out
+    assert expected in printed
+    assert max(map(len, printed.splitlines())) <= 80
+    main([name, path, *arguments, "--json"])
+    assert json.loads(capsys.readouterr().out)
+
+
+def test_json_is_what_the_api_gives(path, capsys):
+    main(["rank", path, "--topic", "1", "--top", "0", "--damping", "0.2", "--json"])
+    assert json.loads(capsys.readouterr().out) == swaymap.load(path).rank(1, damping=0.2).to_dicts()
+
+
+def test_a_new_name_is_saved(path):
+    main(["rename", path, "graph", "Networks"])
+    assert swaymap.load(path).topics()["label"][1] == "Networks"
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--topic", "9"], ["--top", "many"], ["--top=-1"], ["--tpoic", "1"], ["--restrict"]]
+)
+def test_a_mistake_is_one_message(path, capsys, arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["rank", path, *arguments])
+    printed = capsys.readouterr()
+    assert stop.value.code in (1, 2)
+    assert (printed.out, printed.err.count("\n"), printed.err[:7]) == ("", 1, "Error: ")
+
+
+def test_an_interrupt_leaves_no_traceback(path, capsys, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("swaymap.model.model.load", interrupt)
+    with pytest.raises(SystemExit, match="130"):
+        main(["rank", path])
+    assert capsys.readouterr().err == "Interrupted.\n"
+
+
+def test_a_closed_pipe_is_silent(path):
+    command = [sys.executable, "-m", "swaymap", "rank", path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numpy", "polars"}),
+        (["explain", "MODEL", "u3", "u6", "--topic", "graph"], {"numba", "matplotlib", "networkx", "scipy.stats"}),
+    ],
+)
+def test_quick_commands_import_nothing_heavy(path, arguments, unwanted):
+    script = "import sys; from swaymap.cli.app import main; main(); print(*sys.modules)"
+    command = [sys.executable, "-c", script, *(path if word == "MODEL" else word for word in arguments)]
+    modules = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1].split())
+    assert "cyclopts" in modules
+    assert not unwanted & modules
