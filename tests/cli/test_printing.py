@@ -28,7 +28,7 @@ def test_text_wraps_and_numbers_stay_whole(capsys, monkeypatch):
     printed = capsys.readouterr().out
     assert max(map(cell_len, printed.splitlines())) == 60
     assert (printed.count("word"), printed.count("語")) == (30, 40)
-    assert "1,234   1,000-1,500" in printed
+    assert "1234     1000-1500" in printed
     assert "0.012       0-0.500" in printed
 
 

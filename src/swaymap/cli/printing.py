@@ -116,8 +116,6 @@ def as_text(value: Any) -> str:
             return ""
         case bool():
             return "yes" if value else "no"
-        case int():
-            return f"{value:,}" if abs(value) >= 10_000 else str(value)  # years take no separator
         case float():
             return _decimal(value)
         case datetime():
@@ -133,7 +131,7 @@ def _decimal(value: float) -> str:
     if 0 < size < 1e-4:
         return f"{value:.0e}"
     decimals = 0 if size >= 1000 or size == 0 else 1 if size >= 100 else 2 if size >= 1 else 3 if size >= 0.01 else 4
-    return f"{value:,.{decimals}f}"
+    return f"{value:.{decimals}f}"
 
 
 def _columns(frame: pl.DataFrame) -> Iterator[tuple[list[str], bool]]:

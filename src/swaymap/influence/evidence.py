@@ -166,6 +166,6 @@ def _path_table(flow: Flow, routes: list[np.ndarray], strengths: np.ndarray) -> 
         {
             "users": pl.Series([users["user"].gather(route) for route in routes], dtype=texts),
             "names": pl.Series([users["name"].gather(route) for route in routes], dtype=texts),
-            **estimate("strength", strengths, strengths * np.sqrt(relative), ceiling=1),
+            **estimate("strength", strengths, strengths * np.sqrt(np.array(relative)), ceiling=1),
         }
     )
