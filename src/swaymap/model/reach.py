@@ -1,7 +1,9 @@
 """How far influence spreads."""
 
+from swaymap.influence import lift, seeds
 from swaymap.influence.fitted import Fitted
 
 
 class Reach(Fitted):
-    pass
+    lift = lift.lift
+    seeds = seeds.seeds

@@ -1,0 +1,63 @@
+"""What each document is about, and what it would be expected to be about if times were shuffled."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from swaymap.influence.arrays import indicator
+from swaymap.influence.degrees import UNDATED
+from swaymap.influence.fitted import Fitted
+
+FITTING_ROUNDS = 20
+SHARPNESS = 3
+
+
+class Habits(NamedTuple):
+    mixes: np.ndarray  # documents by topics
+    departures: np.ndarray  # the mixes less their expectation under the shuffle
+    period: np.ndarray  # of each document
+    period_mixes: np.ndarray
+
+
+def find_habits(fitted: Fitted, rows: np.ndarray, times: np.ndarray, period_length: int) -> Habits:
+    """For the documents in `rows`, which have authors and words. Undated ones form a period of their own."""
+    period = np.unique(np.where(times == UNDATED, -1, (times - times.min()) // period_length), return_inverse=True)[1]
+    periods = indicator(period, period.max() + 1).astype(np.float32)
+    mixes = topics_by_words(fitted, rows)
+    expected = shuffled_mixes(mixes, fitted.network.authorship[rows], periods)
+    departures = np.subtract(mixes, expected, out=expected)
+    return Habits(mixes, departures, period, periods.T @ mixes / periods.sum(axis=0)[:, None])
+
+
+def wording(fitted: Fitted) -> np.ndarray:
+    """The row of the document that holds each document's words: a retweet's original, or else its own."""
+    rows, (source, target) = np.arange(len(fitted.network.documents)), fitted.network.link_rows
+    reposts = fitted.network.is_retweet[source] & (np.diff(fitted.document_words.indptr)[source] == 0)
+    rows[source[reposts]] = target[reposts]
+    for _ in range(len(rows).bit_length()):  # each pass halves a chain of reposts
+        rows = rows[rows]
+    return rows
+
+
+def topics_by_words(fitted: Fitted, rows: np.ndarray) -> np.ndarray:
+    """Topic mixes from words alone. The fitted ones lean toward linked documents, which would pass for influence."""
+    counts = fitted.topic_words + 1e-6
+    shares = fitted.document_words[wording(fitted)[rows]] @ (counts / counts.sum(axis=0)).T.astype(np.float32)
+    # A word by itself belongs a little to many topics. A power stands in for the context that would settle it.
+    shares **= SHARPNESS
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def shuffled_mixes(mixes: np.ndarray, authors: sp.csr_array, periods: sp.csr_array) -> np.ndarray:
+    """Each document's expected topics, were times shuffled but each author's and each period's topics kept.
+
+    Iterative proportional fitting finds it as a habit of the authors times a fashion of the period.
+    """
+    expected = np.full_like(mixes, 1 / mixes.shape[1])
+    margins = [(groups, groups.T @ mixes) for groups in (periods, authors)]
+    for groups, observed in margins * FITTING_ROUNDS:
+        expected *= groups @ ((observed + 1e-9) / (groups.T @ expected + 1e-9))
+        expected /= expected.sum(axis=1, keepdims=True)
+    return expected
