@@ -1,0 +1,138 @@
+"""How well each method finds the links that people say mattered (Liu et al., 2010, section 6.2)."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from swaymap.errors import SwaymapError
+from swaymap.evaluation.affinity import affinity_scores
+from swaymap.evaluation.link_baselines import documents_as_users, simple_scores
+from swaymap.network.network import Network
+from swaymap.readers.cells import read_weights
+from swaymap.readers.single import is_path, read_table
+from swaymap.readers.table import Table
+
+Progress = Callable[[str, int, int], None]
+RESAMPLES = 2000
+YES_OR_NO = {"yes": "1", "true": "1", "no": "0", "false": "0"}
+
+
+def evaluate_links(
+    network: Network,
+    labels: Any,
+    *,
+    topics: int | None = None,
+    sweeps: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> pl.DataFrame:
+    """Compare the default model with other models and with simple methods, on links whose importance is known.
+
+    Args:
+        network: What the models are fitted to. They never see the labels.
+        labels: A file or frame with `source`, `target` and `label`: yes or no, or a grade, higher for more influence.
+        topics: For every model. By default, as many as the default model chooses.
+        sweeps: For every model. By default, each runs until it converges.
+        seed: For the fits and the bootstrap.
+        threads: For the fits.
+        progress: Called with a label, the steps done and their total.
+
+    Returns:
+        For each `method`, the default model first, its `auc` averaged over the `documents` whose links have different
+        labels, and its `difference` from the default model's. Each has a 90% interval, from resampling the documents.
+    """
+    from swaymap.model.fit import fit
+
+    labelled = read_labels(network, labels)
+    link = labelled["link"].to_numpy()
+    run = partial(fit, sweeps=sweeps, seed=seed, threads=threads)
+    model = run(network, topics=topics, progress=_titled(progress, "Default model"))
+    scores = {"default model": model.links()["strength"].to_numpy()[link]}
+    unsigned = documents_as_users(network)
+    rivals: dict[str, tuple[Network, dict[str, Any]]] = {
+        "paper's model": (network, {}),
+        "paper's model, by document": (unsigned, {}),
+        "citation influence (Dietz)": (unsigned, {"topical_choice": False}),
+    }
+    for name, (seen, options) in rivals.items():
+        rival = run(seen, topics=model.topic_count, model="paper", progress=_titled(progress, name), **options)
+        scores[name] = rival.links()["strength"].to_numpy()[link]
+    scores["topical affinity (TAP)"] = affinity_scores(model)[link]
+    scores |= simple_scores(network, model.document_words, *(rows[link] for rows in network.link_rows))
+    return compare(labelled, scores, seed)
+
+
+def read_labels(network: Network, labels: Any) -> pl.DataFrame:
+    """`source`, `label` and `link`, a row of the network's links, for each labelled link."""
+    name = str(labels) if is_path(labels) else "The labels"
+    frame = read_table(labels, ["source", "target", "label"])
+    table = Table(name, name, frame.with_columns(pl.col("label").str.to_lowercase().replace(YES_OR_NO)), frame["row"])
+    frame = frame.with_columns(label=read_weights(table, "label"))
+    conflict = frame.select(pl.col("label") != pl.col("label").drop_nulls().first().over("source", "target"))
+    table.refuse(conflict.to_series(), "label", "differs from an earlier label of the same link")
+    frame = frame.join(network.links.select("source", "target").with_row_index("link"), ["source", "target"], "left")
+    usable = frame.drop_nulls()
+    if usable.filter(pl.col("label").n_unique().over("source") > 1).is_empty():
+        raise SwaymapError(
+            f"{name}: no document has two links with different labels, so there is nothing to rank. "
+            f"{frame['link'].count():,} of the {len(frame):,} rows name a link of the network, "
+            "whose `source` is the document that cites or answers."
+        )
+    for column, fault in (("link", "name no link of the network"), ("label", "have no label")):
+        if len(rows := frame.filter(pl.col(column).is_null())["row"]):
+            warnings.warn(
+                f"{name}: {len(rows):,} rows {fault} and are left out, from row {rows.min()!s}.", stacklevel=1
+            )
+    return usable.unique("link").sort("link").select("source", "label", "link")
+
+
+def document_aucs(labelled: pl.DataFrame, scores: np.ndarray) -> np.ndarray:
+    """For each source with different labels, in order of id: the AUC at each boundary between them, averaged."""
+    grades = labelled.select("source", boundary="label").unique()
+    boundaries = grades.filter(pl.col("boundary") < pl.col("boundary").max().over("source"))
+    return (
+        labelled.with_columns(score=scores)
+        .join(boundaries, "source")
+        .group_by("source", "boundary")
+        .agg(auc=auc(pl.col("score"), pl.col("label") > pl.col("boundary")))
+        .group_by("source")
+        .agg(pl.col("auc").sort().mean())
+        .sort("source")["auc"]
+        .to_numpy()
+    )
+
+
+def auc(score: pl.Expr, is_positive: pl.Expr) -> pl.Expr:
+    """The chance that a positive scores above a negative, with ties as halves."""
+    positives, negatives = is_positive.sum().cast(pl.Float64), (~is_positive).sum()
+    return (score.rank().filter(is_positive).sum() - positives * (positives + 1) / 2) / (positives * negatives)
+
+
+def compare(labelled: pl.DataFrame, scores: dict[str, np.ndarray], seed: int = 0) -> pl.DataFrame:
+    """Each method's mean AUC and its difference from the first method's, with paired bootstrap intervals."""
+    aucs = np.array([document_aucs(labelled, values) for values in scores.values()])
+    documents, rng = aucs.shape[1], np.random.default_rng(seed)
+    means = np.array([aucs[:, rng.integers(documents, size=documents)].mean(axis=1) for _ in range(RESAMPLES)])
+    if documents < 2:
+        means[:] = np.nan  # one document has no spread to show
+    (low, high), (behind, ahead) = (np.quantile(each, [0.05, 0.95], axis=0) for each in (means, means - means[:, :1]))
+    mean = aucs.mean(axis=1)
+    columns = {
+        "method": list(scores),
+        "auc": mean,
+        "low": low,
+        "high": high,
+        "difference": mean - mean[0],
+        "difference_low": behind,
+        "difference_high": ahead,
+    }
+    return pl.DataFrame(columns, nan_to_null=True).with_columns(documents=documents)
+
+
+def _titled(progress: Progress | None, title: str) -> Progress | None:
+    return None if progress is None else lambda label, done, total: progress(f"{title}: {label}", done, total)
