@@ -49,7 +49,7 @@ def lift(
         90% interval `low` to `high`. `verdict` puts that in words, and `on` and `days` are the settings used.
     """
     _check(degrees, on, days, events)
-    shown = [None, *range(fitted.topic_count)] if by_topic else [None]
+    shown: list[int | None] = [None, *range(fitted.topic_count)] if by_topic else [None]
     if topic is not None:
         shown = [find_topic(fitted, topic)]
     on = on or _commonest_tie(fitted.network)
