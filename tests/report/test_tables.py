@@ -30,7 +30,7 @@ def test_ordinary_ids_and_negative_numbers_read_back_unchanged(tmp_path, extensi
 
 def test_formulas_and_escapes_stay_text_in_csv(tmp_path):
     write_table(pl.DataFrame({"=name": [*FORMULAS, "\x1b[2Jred"]}), tmp_path / "table.csv")
-    expected = [*(f"'{formula}" for formula in FORMULAS), "\ufffd[2Jred"]
+    expected = [*(f"'{formula}" for formula in FORMULAS), r"\x1b[2Jred"]
     assert pl.read_csv(tmp_path / "table.csv").to_dict(as_series=False) == {"'=name": expected}
 
 

@@ -11,8 +11,11 @@ from swaymap.files import PathLike, replacing
 
 EXCEL_ROWS = 1_048_575  # below the header
 EXCEL_CELL = 32_767  # characters
-# What drives a terminal, and what XML cannot hold.
-CONTROLS = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]"
+# What drives a terminal, turns the following text around, or cannot be held in XML; each with its visible spelling.
+CONTROLS = {
+    chr(code): ascii(chr(code)).strip("'")
+    for code in (*range(9), 11, 12, *range(14, 32), *range(127, 160), 0x202D, 0x202E, 0xFFFE, 0xFFFF)
+}
 FORMULA_START = r"^\s*[=+\-@]"
 # A signed number, a handle or an id such as "-x_3Y": with no bracket or pipe it can call nothing.
 HARMLESS = r"^[+\-@][\w.@\-]*$|^[+\-][\d.]+[eE]\+\d+$"
@@ -22,7 +25,7 @@ def write_table(frame: pl.DataFrame, path: PathLike) -> None:
     """Write `frame` as CSV, TSV, Parquet, Excel, JSON Lines or JSON. A failure leaves any old file whole.
 
     In CSV, TSV and Excel a list is joined by ";". In CSV and TSV, text that a spreadsheet would run as a formula
-    gets a leading apostrophe, and control characters become U+FFFD.
+    gets a leading apostrophe, and control characters are spelled out.
     """
     check_table_path(path)
     with replacing(path) as scratch:
@@ -36,7 +39,7 @@ def check_table_path(path: PathLike) -> None:
 
 
 def without_controls(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_all(CONTROLS, "\ufffd")
+    return text.str.replace_many(CONTROLS)
 
 
 def _defused(text: pl.Expr) -> pl.Expr:
@@ -53,8 +56,8 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
             column = column.cast(pl.List(pl.String)).list.join(";")
         elif dtype.is_nested():
             column = pl.struct(value=column).struct.json_encode().str.strip_prefix('{"value":').str.strip_suffix("}")
-        elif isinstance(dtype, pl.Categorical | pl.Enum | pl.Duration):
-            column = column.dt.to_string() if isinstance(dtype, pl.Duration) else column.cast(pl.String)
+        elif isinstance(dtype, pl.Categorical | pl.Enum):
+            column = column.cast(pl.String)
         columns.append(column.alias(name))
     return frame.select(columns)
 

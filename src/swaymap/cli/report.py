@@ -1,0 +1,107 @@
+"""`report`, `figure` and `export`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from swaymap.cli.printing import note
+from swaymap.cli.queries import ModelFile, Of, PathFlags, ScopeFlags
+from swaymap.errors import SwaymapError
+
+if TYPE_CHECKING:
+    from swaymap.model.model import Model
+
+Output = Annotated[Path, Parameter(name=["--output", "-o"], help="The file to write.")]
+Pseudonyms = Annotated[bool, Parameter(help="For sharing: replace names and ids, and leave out texts and attributes.")]
+_EVERYTHING, _USUAL_PATHS = ScopeFlags(), PathFlags()
+
+
+def report(model: ModelFile, /, *, output: Output, title: str | None = None, pseudonyms: Pseudonyms = False) -> None:
+    """Write one HTML page that opens offline: topics, people, maps and the evidence behind every arrow.
+
+    Args:
+        title: The page's heading. By default it is the model file's name, except under pseudonyms.
+    """
+    heading = title or (None if pseudonyms else model.stem)
+    _done(_load(model, output).report(output, title=heading, pseudonyms=pseudonyms))
+
+
+def figure(
+    model: ModelFile,
+    what: Literal["map", "ranking", "topics", "timeline", "lift"],
+    /,
+    *,
+    output: Output,
+    topic: str | None = None,
+    of: Of | None = None,
+    top: Annotated[int | None, Parameter(name=["--top", "-n"])] = None,
+    user: str | None = None,
+    indirect: bool = False,
+    since: str | None = None,
+    until: str | None = None,
+    pseudonyms: Pseudonyms = False,
+) -> None:
+    """Draw a figure for a paper, as .svg, .pdf or .png.
+
+    Args:
+        what: The figure to draw.
+        topic: A topic's number, or words that describe it.
+        of: Whether a map or ranking shows users, as by default, or documents.
+        top: How many rows of a ranking, or how many topics, to show.
+        user: Whose timeline to draw.
+        indirect: Draw a map's indirect influence instead of the direct.
+        since: Only influence on what was done from this year, month or day on.
+        until: Only influence on what was done up to the end of this year, month or day.
+    """
+    options = _given(topic=topic, of=of, top=top, user=user, indirect=indirect, since=since, until=until)
+    _load(model, output).figure(what, output, pseudonyms=pseudonyms, **options)
+    _done(output)
+
+
+def export(
+    model: ModelFile,
+    what: Literal["links", "influence", "ranking", "topics", "graph", "pseudonyms"],
+    /,
+    *,
+    output: Output,
+    of: Of | None = None,
+    by: str | None = None,
+    top: Annotated[int | None, Parameter(name=["--top", "-n"])] = None,
+    sum_topics: bool = False,
+    pseudonyms: Pseudonyms = False,
+    scope: ScopeFlags = _EVERYTHING,
+    paths: PathFlags = _USUAL_PATHS,
+) -> None:
+    """Write a table (.csv, .tsv, .parquet, .xlsx, .jsonl, .json) or a graph (.graphml, .gexf, VOSviewer's .json).
+
+    Args:
+        what: The table or graph to write; "pseudonyms" is the key that says who each pseudonym is.
+        of: Whether a ranking or graph is of users, as by default, or documents.
+        by: Rank the groups that this attribute makes.
+        top: Keep only this many of the most influential in a ranking or graph.
+        sum_topics: One row of influence for each pair of users, instead of one for each pair and topic.
+    """
+    options = _given(of=of, by=by, top=top or None, **asdict(scope))
+    if paths != _USUAL_PATHS:
+        options |= asdict(paths)
+    if sum_topics:
+        options["by_topic"] = False
+    _done(_load(model, output).export(what, output, pseudonyms=pseudonyms, **options))
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None and value is not False}
+
+
+def _load(model: Path, output: Path) -> "Model":
+    from swaymap.model.model import load
+
+    if output.exists() and model.exists() and output.samefile(model):
+        raise SwaymapError(f"{output} is the model itself. Name another file to write.")
+    return load(model)
+
+
+def _done(path: Path) -> None:
+    note(f"Wrote {path}")

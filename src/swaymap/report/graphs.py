@@ -1,0 +1,157 @@
+"""Direct influence as a graph, for NetworkX, Gephi and VOSviewer."""
+
+import json
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+import numpy as np
+import polars as pl
+import polars.selectors as cs
+
+from swaymap.influence.arrays import largest, ratio
+from swaymap.influence.fitted import Fitted
+from swaymap.influence.flow import Flow
+from swaymap.influence.lookup import titles
+from swaymap.influence.propagation import Options, split_options
+from swaymap.influence.ranking import scores
+from swaymap.influence.selection import select
+from swaymap.influence.topics import Topic, interests, labels
+from swaymap.report.pairs import entries
+from swaymap.report.tables import without_controls
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+# NetworkX's GEXF writer gives these attributes meanings of its own.
+_RESERVED = {"id", "label", "pid", "viz", "start", "end", "parents", "spells", "slices"}
+_VOSVIEWER_CLUSTERS = 1000
+
+
+class Graph(NamedTuple):
+    nodes: pl.DataFrame  # id, label, score, links, topic, topic_label, then attributes
+    edges: pl.DataFrame  # influencer, influenced, weight, strength
+
+
+def web_address(url: pl.Expr) -> pl.Expr:
+    """The address if it is one that is safe to follow, else null."""
+    return pl.when(url.str.contains(r"^(?i)https?://[^\s<>\"[:cntrl:]]+$") & (url.str.len_bytes() <= 500)).then(url)
+
+
+def main_topics(fitted: Fitted, of: str) -> np.ndarray:
+    return (interests(fitted) if of == "users" else fitted.document_topics).argmax(axis=1)
+
+
+def influence_graph(
+    fitted: Fitted, topic: Topic | None = None, *, of: str = "users", top: int | None = None, **options: Unpack[Options]
+) -> Graph:
+    """The `top` most influential users or documents, or all, and the direct influence between them."""
+    scope, paths = split_options(options)
+    flow, network = Flow(fitted, select(fitted, topic, **scope), of), fitted.network
+    if crowded := np.count_nonzero(flow.crowded):
+        warnings.warn(f"{crowded:,} links between very large teams count in scores but make no arrows.", stacklevel=1)
+    table = network.users if of == "users" else network.documents
+    score = scores(flow, paths).score[: len(table)]
+    rows = largest(score, top)
+    topics = main_topics(fitted, of)[rows]
+    nodes = pl.DataFrame(
+        {
+            "id": table["user" if of == "users" else "id"].gather(rows),
+            "label": table["name"].gather(rows) if of == "users" else titles(network, rows),
+            "score": score[rows],
+            "links": flow.counts[rows],
+            "topic": topics,
+            "topic_label": pl.Series(labels(fitted)).gather(topics),
+        }
+    )
+    cells = entries(flow.pairs[rows][:, rows], "influenced", "influencer", "weight").sort("influencer", "influenced")
+    edges = pl.DataFrame({end: nodes["id"].gather(cells[end]) for end in ("influencer", "influenced")}).with_columns(
+        cells["weight"], strength=ratio(cells["weight"].to_numpy(), flow.output[rows][cells["influenced"].to_numpy()])
+    )
+    return Graph(nodes.hstack(_attributes(table[rows], of, {*nodes.columns, *_RESERVED})), edges)
+
+
+def to_networkx(
+    fitted: Fitted, topic: Topic | None = None, *, of: str = "users", top: int | None = None, **options: Unpack[Options]
+) -> "nx.DiGraph":
+    """Direct influence as a NetworkX graph whose arrows run from the influencer to the influenced.
+
+    Nodes have a `label`, `score`, number of `links`, main `topic` and their own attributes. An arrow's `weight` is in
+    documents' worth, and its `strength` is that as a fraction of the influenced node's output. Options as in `rank`.
+    """
+    return as_networkx(influence_graph(fitted, topic, of=of, top=top, **options))
+
+
+def as_networkx(graph: Graph) -> "nx.DiGraph":
+    import networkx as nx
+
+    made = nx.DiGraph()
+    made.add_nodes_from((node.pop("id"), _known(node)) for node in graph.nodes.iter_rows(named=True))
+    made.add_edges_from((a, b, {"weight": w, "strength": s}) for a, b, w, s in graph.edges.iter_rows())
+    return made
+
+
+def _attributes(table: pl.DataFrame, of: str, taken: set[str]) -> pl.DataFrame:
+    """The columns that a graph file can hold, renamed where they would stand in for one of ours."""
+    table = table.drop(["user", "name"] if of == "users" else ["id", "text", "title"])
+    if of == "documents":
+        table = table.with_columns(pl.col("authors").list.join("; "), web_address(pl.col("url")))
+    plain = table.with_columns(cs.temporal().cast(pl.String)).select(
+        cs.string() | cs.integer() | cs.float() | cs.boolean()
+    )
+    return plain.rename(lambda name: f"own_{name}" if name in taken else name)
+
+
+def _known(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _for_xml(graph: Graph) -> "nx.DiGraph":
+    return as_networkx(Graph(*(table.with_columns(without_controls(cs.string())) for table in graph)))
+
+
+def _write_graphml(graph: Graph, path: Path) -> None:
+    import networkx as nx
+
+    nx.write_graphml(_for_xml(graph), path, named_key_ids=True)
+
+
+def _write_gexf(graph: Graph, path: Path) -> None:
+    import networkx as nx
+
+    nx.write_gexf(_for_xml(graph), path)
+
+
+def _write_vosviewer(graph: Graph, path: Path) -> None:
+    """VOSviewer's links have no direction, so the two directions are summed. It lays the map out itself."""
+    nodes = graph.nodes.with_row_index("number", 1)
+    ends = [
+        pl.col(end).replace_strict(nodes["id"], nodes["number"], return_dtype=pl.UInt32)
+        for end in ("influencer", "influenced")
+    ]
+    links = graph.edges.group_by(
+        source_id=pl.min_horizontal(ends), target_id=pl.max_horizontal(ends), maintain_order=True
+    )
+    items = nodes.select(
+        id="number",
+        label=without_controls(pl.col("label")).str.replace_many({"<": "‹", ">": "›"}),  # its panels render HTML
+        cluster=pl.col("topic") % _VOSVIEWER_CLUSTERS + 1,
+        weights=pl.struct(Influence="score", **{"Links received": "links"}),
+        url=web_address(pl.col("url").cast(pl.String)) if "url" in nodes else None,
+    )
+    clusters = nodes.select(items["cluster"], label="topic_label").unique("cluster").sort("cluster")
+    network = {
+        "items": [_known(item) for item in items.iter_rows(named=True)],
+        "links": links.agg(strength=pl.col("weight").sum()).to_dicts(),
+        "clusters": clusters.to_dicts(),
+    }
+    terms = {"cluster": "Topic", "clusters": "Topics", "link_strength": "Influence, both ways"}
+    path.write_text(json.dumps({"network": network, "config": {"terminology": terms}}), "utf-8")
+
+
+GRAPH_WRITERS: dict[str, Callable[[Graph, Path], None]] = {
+    ".graphml": _write_graphml,
+    ".gexf": _write_gexf,
+    ".json": _write_vosviewer,
+}

@@ -1,0 +1,125 @@
+"""Placing a small directed graph on a canvas so that no two labels touch. The page and the figures share this."""
+
+import textwrap
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import floyd_warshall
+
+FONT = 12.5  # all lengths are in canvas units, which are pixels at the page's usual size
+LINE = 14.0
+GAP = 7.0  # kept clear between neighbours
+STEP = 12.0  # between the spots that a node may take
+
+
+class Canvas(NamedTuple):
+    width: int
+    height: int
+
+
+WIDE, NARROW = Canvas(860, 640), Canvas(350, 620)
+
+
+class Spot(NamedTuple):
+    """A circle's centre, and whether its label is above it or below."""
+
+    x: int
+    y: int
+    above: bool
+
+
+def label_lines(text: str, lines: int, columns: int = 24) -> list[str]:
+    return textwrap.wrap(text[:200], columns, max_lines=lines, placeholder="…") or [text[:columns]]
+
+
+def text_width(lines: list[str]) -> float:
+    """Room for a label in a common sans-serif font. The page squeezes text that comes out wider."""
+
+    def ems(letter: str) -> float:
+        if unicodedata.east_asian_width(letter) in "WF" or letter in "MW@…mw":
+            return 1.0
+        return 0.34 if letter in " .,:;'|iljtfrI" else 0.72 if letter.isupper() else 0.61
+
+    return FONT * max(sum(map(ems, line)) for line in lines)
+
+
+def arrange(count: int, edges: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:
+    """Points in the unit square, near one another as the graph has them, with arrows tending towards larger x.
+
+    `edges` has a row (from, to) for each arrow. If `order` is given, x follows it.
+    """
+    distance = _distances(count, edges)
+    squared = distance**2
+    centred = squared - squared.mean(0) - squared.mean(1)[:, None] + squared.mean()
+    values, vectors = np.linalg.eigh(-centred / 2)
+    points = vectors[:, [-1, -2]] * np.sqrt(np.abs(values[[-1, -2]]))
+    points += np.random.default_rng(0).normal(0, 0.05, points.shape)  # parts nodes with the same neighbours
+    if order is not None:
+        points = np.column_stack([_ranks(order) * distance.max(), points[:, 0]])
+    weight = 1 / np.where(distance > 0, squared, np.inf)
+    plane = points[:, 0] + 1j * points[:, 1]
+    for _ in range(60):  # stress majorisation: each node moves to where the others would have it
+        apart = plane[:, None] - plane
+        moved = (weight * (plane + apart * (distance / (np.abs(apart) + 1e-9)))).sum(1) / weight.sum(1)
+        plane = moved if order is None else plane.real + 1j * moved.imag
+    points = np.column_stack([plane.real, plane.imag])
+    if order is None and (points[edges[:, 1], 0] - points[edges[:, 0], 0]).sum() < 0:
+        points[:, 0] *= -1
+    # Going halfway to even spacing opens up a crowded middle.
+    scaled = (points - points.min(0)) / (np.ptp(points, axis=0) + 1e-9)
+    return (scaled + np.column_stack([_ranks(axis) for axis in points.T])) / 2
+
+
+def place(
+    points: np.ndarray, edges: np.ndarray, radii: np.ndarray, labels: list[list[str]], canvas: Canvas
+) -> list[Spot | None]:
+    """Give each node in turn the free spot nearest to its point, or None if the canvas is full."""
+    if canvas.height > canvas.width:
+        points = points[:, ::-1]
+    above = _labels_above(points, edges)
+    text_heights = LINE * np.array([len(lines) for lines in labels]) + 3
+    half_widths = np.maximum([text_width(lines) / 2 for lines in labels], radii) + GAP / 2
+    half_heights = radii + text_heights / 2 + GAP / 2
+    xs, ys = np.arange(0, canvas.width, STEP), np.arange(0, canvas.height, STEP)
+    boxes = np.empty((0, 4))
+    spots: list[Spot | None] = []
+    for node, (half_width, half_height) in enumerate(zip(half_widths, half_heights, strict=True)):
+        across = np.abs(xs[:, None] - boxes[:, 0]) < boxes[:, 2] + half_width
+        down = np.abs(ys[:, None] - boxes[:, 1]) < boxes[:, 3] + half_height
+        cost = np.add.outer(
+            _cost(xs, points[node, 0], half_width, canvas.width), _cost(ys, points[node, 1], half_height, canvas.height)
+        )
+        cost[across.astype(np.float32) @ down.T.astype(np.float32) > 0] = np.inf
+        column, row = divmod(int(cost.argmin()), len(ys))
+        if np.isinf(cost[column, row]):
+            spots.append(None)
+            continue
+        boxes = np.vstack([boxes, [xs[column], ys[row], half_width, half_height]])
+        shift = text_heights[node] / 2 * (1 if above[node] else -1)
+        spots.append(Spot(int(xs[column]), round(ys[row] + shift), bool(above[node])))
+    return spots
+
+
+def _cost(spots: np.ndarray, wish: float, half: float, length: int) -> np.ndarray:
+    inside = (spots >= half) & (spots <= length - half)
+    return np.where(inside, (spots - (half + wish * (length - 2 * half))) ** 2, np.inf)
+
+
+def _labels_above(points: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Put each label on the side that fewer arrows use. A hidden head matters more than a hidden tail."""
+    falling = np.sign(points[edges[:, 1], 1] - points[edges[:, 0], 1])
+    count = len(points)
+    return np.bincount(edges[:, 0], falling, count) - 3 * np.bincount(edges[:, 1], falling, count) > 0
+
+
+def _distances(count: int, edges: np.ndarray) -> np.ndarray:
+    adjacent = np.zeros((count, count))
+    adjacent[edges[:, 0], edges[:, 1]] = 1
+    distance = floyd_warshall(adjacent, directed=False)
+    reachable = np.isfinite(distance)
+    return np.where(reachable, distance, distance[reachable].max() + 1)
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    return np.argsort(np.argsort(values, kind="stable")) / max(len(values) - 1, 1)

@@ -1,0 +1,188 @@
+"""What the page says in words: the corpus, the method, and what was left out."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from swaymap import __version__
+from swaymap.influence.fitted import Fitted
+from swaymap.influence.flow import MOST_PAIRS
+from swaymap.influence.propagation import Paths
+from swaymap.network.health import TRAITS, health
+from swaymap.report.maps import Json, rounded
+from swaymap.report.timescale import Timescale
+
+_PAPER = "Liu, Tang, Han, Jiang and Yang (CIKM 2010)"
+_COUNTED = {
+    "documents": "documents",
+    "users": "people",
+    "links": "links",
+    "mentions": "mentions",
+    "actions": "actions",
+    "follows": "follows",
+}
+_TRACE_POINTS = 200
+
+
+class Kept(NamedTuple):
+    """How much of the model a page holds."""
+
+    people: int
+    featured: int
+    documents: int
+    ties: int
+    mapped_topics: int
+    crowded_ties: int
+
+
+def unit(fitted: Fitted) -> str:
+    """What influence is measured in: whatever people mostly did."""
+    return "actions" if len(fitted.network.actions) > len(fitted.network.documents) else "documents"
+
+
+def influenced_share(fitted: Fitted) -> float:
+    """The part of all that people wrote or did which is credited to a source."""
+    has_people = np.diff(fitted.outputs.users.indptr) > 0
+    counted = has_people if has_people.any() else ~has_people
+    return float(fitted.ties["strength"].to_numpy() @ counted[fitted.ties["output"].to_numpy()] / max(counted.sum(), 1))
+
+
+def corpus(fitted: Fitted, timescale: Timescale, pseudonyms: bool) -> Json:
+    found = health(fitted.network)
+    traits = {TRAITS[name]: count for name, count in found.traits.items() if not (pseudonyms and name == "empty_text")}
+    return {
+        "counts": [(label, found.counts[name]) for name, label in _COUNTED.items() if found.counts[name]],
+        "people": found.counts["users"],
+        "influenced": round(influenced_share(fitted), 3),
+        "activity": timescale.by_period.sum(axis=1).tolist(),
+        "health": [(label[:1].upper() + label[1:], count) for label, count in (traits | found.notes).items() if count],
+    }
+
+
+def method(fitted: Fitted) -> Json:
+    diagnostics = fitted.diagnostics
+    trace = diagnostics.get("trace", {})
+    every = 1 + len(trace.get("sweep", ())) // _TRACE_POINTS
+    traces = {name: values[::every] for name, values in trace.items() if len(values) > 1 and np.isfinite(values).all()}
+    return {
+        "paragraph": paragraph(fitted),
+        "glossary": _glossary(unit(fitted)),
+        "settings": _readable(fitted.settings),
+        "learned": _readable(diagnostics.get("learned", {})),
+        "convergence": f"The sampler {_run(fitted)}.",
+        "sweeps": traces.pop("sweep", []),
+        "traces": [(_phrase(name), rounded(np.array(values), 5)) for name, values in traces.items()],
+    }
+
+
+def paragraph(fitted: Fitted) -> str:
+    """The method in a few sentences, for a paper."""
+    tables, paths = fitted.network.tables(), Paths()
+    *most, last = (f"{len(tables[name]):,} {label}" for name, label in _COUNTED.items() if len(tables[name]))
+    if fitted.settings.get("model") == "paper":
+        model = (
+            f"the topic-level influence model of {_PAPER}, in which each word is either its author's own or drawn "
+            "from the topics of an author whom the document links to"
+        )
+    else:
+        model = (
+            f"an extension of the topic-level influence model of {_PAPER}. In it each word of a document comes either "
+            "from its authors' standing interests or from a linked source, by topic or by repetition"
+        )
+    acts = " A repost or action counts as one output, credited to its author or to those who acted earlier." * bool(
+        fitted.outputs.is_act.any()
+    )
+    return (
+        f"We analysed {', '.join(most)} and {last} with swaymap {__version__}, which fits {model}.{acts} "
+        f"The model had {fitted.topic_count} topics and was fitted by Gibbs sampling with seed "
+        f"{fitted.settings.get('seed', 0)}; the sampler {_run(fitted)}. It credited "
+        f"{influenced_share(fitted):.0%} of all "
+        "output to a source. A person's influence is the amount of other people's output credited to them, directly "
+        f"or over paths of up to {paths.steps} links with damping {paths.damping}; credit is split equally between "
+        "co-authors, and influence on oneself is left out. Intervals are 90% intervals. These estimates are "
+        "attributions under a model of observational data, and do not establish cause."
+    )
+
+
+def omissions(fitted: Fitted, kept: Kept, pseudonyms: bool) -> list[str]:
+    network = fitted.network
+    sentences = [
+        f"It holds {kept.people:,} of the {len(network.users):,} people, the most influential and those whom they are "
+        f"listed with, and names {kept.documents:,} of the {len(network.documents):,} documents.",
+        f"Maps and lists show only the strongest influence. Their evidence is {kept.ties:,} of the "
+        f"{len(fitted.ties):,} ties.",
+    ]
+    if kept.featured < len(network.users):
+        sentences.append(
+            f"Beyond the {kept.featured:,} most influential people, lists are shorter and not split by topic."
+        )
+    if kept.mapped_topics < fitted.topic_count:
+        sentences.append(f"Only the {kept.mapped_topics:,} largest topics have maps and rankings by period.")
+    if kept.crowded_ties:
+        sentences.append(
+            f"{kept.crowded_ties:,} ties each join more than {MOST_PAIRS:,} pairs of authors. They count in "
+            "rankings, but make no arrows."
+        )
+    if undated := fitted.outputs.time.null_count():
+        sentences.append(f"{undated:,} undated documents or actions are in no period.")
+    if pseudonyms:
+        sentences.append(
+            "People and documents have pseudonyms. Texts, titles, addresses, attributes, exact dates, concepts "
+            "and words that may be names are left out."
+        )
+    return sentences
+
+
+def _run(fitted: Fitted) -> str:
+    sweeps = f"{fitted.diagnostics.get('sweeps', 0):,} sweeps"
+    return (
+        f"converged, and stopped after {sweeps}"
+        if fitted.diagnostics.get("converged")
+        else f"ran for {sweeps} without meeting its test of convergence"
+    )
+
+
+def _glossary(units: str) -> list[tuple[str, str]]:
+    return [
+        (
+            f"{units.capitalize()}’ worth",
+            "The unit of influence. Being credited with a tenth of each of twenty documents or actions is worth two.",
+        ),
+        ("Direct", "What the model credits to a source that was cited, answered, reposted or followed."),
+        ("Indirect", f"What reached someone through one go-between, counted at {Paths().damping:.0%} of its strength."),
+        (
+            "Intervals",
+            "90% intervals. Those of rankings allow for the model's doubt about each tie and for chance in who "
+            "happened to draw on a source.",
+        ),
+        (
+            "Periods",
+            "Influence is dated by what was influenced, not by its source. A narrowed ranking counts direct "
+            "influence only.",
+        ),
+        ("Links", "Every tie to a person from someone else counts as one link, whatever it passed on."),
+        ("Cause", "Observational data cannot prove it. People who are alike can look influenced by one another."),
+    ]
+
+
+def _phrase(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _readable(values: dict[str, Any], prefix: str = "") -> list[tuple[str, str]]:
+    """Nested settings as labels and short texts."""
+    rows = []
+    for name, value in values.items():
+        if isinstance(value, dict):
+            rows += _readable(value, f"{prefix}{name}: ")
+        elif value is not None and value != []:
+            rows.append((_phrase(prefix + name), _short(value)))
+    return rows
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(_short, value)) if len(value) <= 4 else f"{len(value):,} values"
+    return f"{value:.3g}" if isinstance(value, float) else str(value)[:80]
