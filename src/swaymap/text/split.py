@@ -30,13 +30,13 @@ class Forms(NamedTuple):
     starts: np.ndarray
 
 
-def batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Consecutive slices of about `BATCH_BYTES` of text. There is always one."""
+def batches(documents: pl.DataFrame, size: int = BATCH_BYTES) -> Iterator[pl.DataFrame]:
+    """Consecutive slices of about `size` bytes of text. There is always one."""
     sizes = pl.col("text").str.len_bytes().fill_null(0) if "text" in documents else pl.lit(0)
     if _has_tokens(documents):
         sizes = pl.coalesce(pl.col("tokens").list.len() * 6, sizes)
     ends = np.cumsum(documents.select(sizes).to_series().to_numpy(), dtype=np.int64)
-    cuts = [0, *(np.flatnonzero(np.diff(ends // BATCH_BYTES)) + 1).tolist(), len(documents)]
+    cuts = [0, *(np.flatnonzero(np.diff(ends // size)) + 1).tolist(), len(documents)]
     return (documents[start:end] for start, end in pairwise(cuts))
 
 

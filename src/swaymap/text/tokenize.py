@@ -79,7 +79,9 @@ def draft_vocabulary(
 
     spelled = spell(_strings(terms)).to_frame("word").filter(pl.col("word") != "")
     longest_first = spelled.sort(-pl.col("word").str.count_matches(" ").cast(pl.Int32), "word")["word"]
-    collocations = _find_collocations(counts.pairs, words, singulars) if phrases else _strings(())
+    joinable = words.filter(~pl.col("word").is_in(singular_phrases(longest_first, singulars).implode()))
+    total = max(float(words["count"].sum()), 1)
+    collocations = _find_collocations(counts.pairs, joinable, total, singulars) if phrases else _strings(())
     collocations = collocations.filter(~singular_phrases(collocations, singulars).is_in(unwanted.implode()))
     entries = pl.concat([longest_first, collocations, words["word"]])
     entries = entries.filter(singular_phrases(entries, singulars).is_first_distinct())
@@ -116,9 +118,8 @@ def _find_singulars(words: pl.DataFrame) -> dict[str, str]:
     return dict(found.filter(~pl.col("singular").is_in(word.implode())).select("word", "singular").iter_rows())
 
 
-def _find_collocations(pairs: pl.DataFrame, words: pl.DataFrame, singulars: dict[str, str]) -> pl.Series:
+def _find_collocations(pairs: pl.DataFrame, words: pl.DataFrame, total: float, singulars: dict[str, str]) -> pl.Series:
     """Pairs that go together far more often than by chance, commonest first, each in its commonest spelling."""
-    total = max(float(words["count"].sum()), 1.0)
     share = pl.col("count") / total
     by_chance = (pl.col("count_first") / total) * (pl.col("count_second") / total)
     return (

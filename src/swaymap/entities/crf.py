@@ -1,0 +1,174 @@
+"""A linear-chain conditional random field over numbered binary features.
+
+`features` is a table of tokens by templates that holds feature numbers, with -1 for none. Label 0 is "O".
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from swaymap.sampler.randomness import stream_key, uniform_pair
+from swaymap.sampler.vectors import kernel
+
+EPOCHS = 20
+_LEAST_STEPS = 5_000  # a handful of examples needs more passes
+_RATE = 0.03
+_DROPOUT = 0.3
+_MISS_COST = 2.0
+
+
+class Chain(NamedTuple):
+    weights: np.ndarray  # features by labels
+    transitions: np.ndarray  # from each label, and in a last row from the start, to each label; -inf if not allowed
+
+
+def train_chain(
+    features: np.ndarray,
+    labels: np.ndarray,
+    starts: np.ndarray,
+    allowed: np.ndarray,
+    seed: int,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Chain:
+    """AdaGrad on the log-likelihood, one sequence at a time, averaged over the later passes.
+
+    Features are dropped at random, so that the weak ones which carry unseen names are learned beside the strong.
+    Calling an entity's token "O" carries a cost (softmax-margin; Gimpel and Smith, 2010), which evens out recall.
+    """
+    weights = np.zeros((int(features.max()) + 1, allowed.shape[1]), np.float32)
+    chain = Chain(weights, np.where(allowed, 0, -np.inf).astype(np.float32))
+    squares, mean = (Chain(*map(np.zeros_like, chain)) for _ in range(2))
+    epochs = max(EPOCHS, _LEAST_STEPS // len(starts))
+    for epoch in range(epochs):
+        key = stream_key(seed, epoch)
+        order = np.random.default_rng(key).permutation(len(starts) - 1)
+        _train_pass(features, labels, starts, order, chain, squares, key, _RATE, _DROPOUT, _MISS_COST)
+        if epoch >= epochs // 2:
+            for total, values in zip(mean, chain, strict=True):
+                total += values / (epochs - epochs // 2)
+        if progress:
+            progress("Training the tagger", epoch + 1, epochs)
+    return mean
+
+
+@kernel
+def decode(features: np.ndarray, starts: np.ndarray, chain: Chain) -> tuple[np.ndarray, np.ndarray]:
+    """The likeliest labels of each sequence, and the marginal probability of each of those labels."""
+    labels, chances = np.zeros(len(features), np.int32), np.zeros(len(features), np.float32)
+    factors = np.exp(chain.transitions.astype(np.float64))
+    for sequence in range(len(starts) - 1):
+        first, stop = starts[sequence], starts[sequence + 1]
+        if first < stop:
+            scores = score_tokens(features[first:stop], chain.weights, 1.0)
+            labels[first:stop] = best_path(scores, chain.transitions)
+            marginals = find_marginals(scores, factors)[0]
+            for token in range(first, stop):
+                chances[token] = marginals[token - first, labels[token]]
+    return labels, chances
+
+
+@kernel
+def score_tokens(features: np.ndarray, weights: np.ndarray, scale: float) -> np.ndarray:
+    scores = np.zeros((len(features), weights.shape[1]))
+    for token in range(len(features)):
+        for feature in features[token]:
+            if feature >= 0:
+                for label in range(weights.shape[1]):
+                    scores[token, label] += weights[feature, label]
+    return scores * scale
+
+
+@kernel
+def best_path(scores: np.ndarray, transitions: np.ndarray) -> np.ndarray:
+    """Viterbi's algorithm."""
+    length, count = scores.shape
+    best, came_from = scores.copy(), np.zeros((length, count), np.int32)
+    best[0] += transitions[count]
+    for token in range(1, length):
+        for label in range(count):
+            top = -np.inf
+            for before in range(count):
+                if best[token - 1, before] + transitions[before, label] > top:
+                    top, came_from[token, label] = best[token - 1, before] + transitions[before, label], before
+            best[token, label] += top
+    path = np.empty(length, np.int32)
+    path[-1] = best[-1].argmax()
+    for token in range(length - 1, 0, -1):
+        path[token - 1] = came_from[token, path[token]]
+    return path
+
+
+@kernel
+def find_marginals(scores: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Forward-backward: each token's label probabilities, and the expected count of each transition."""
+    length, count = scores.shape
+    local, forward, sums = np.empty((length, count)), np.zeros((length, count)), np.zeros(length)
+    for token in range(length):
+        top = scores[token].max()
+        for label in range(count):
+            local[token, label] = np.exp(max(scores[token, label] - top, -200.0))
+            reach = factors[count, label] if token == 0 else 0.0
+            for before in range(count if token else 0):
+                reach += forward[token - 1, before] * factors[before, label]
+            forward[token, label] = reach * local[token, label]
+            sums[token] += forward[token, label]
+        for label in range(count):
+            forward[token, label] /= sums[token]
+
+    backward, pairs = np.zeros((length, count)), np.zeros((count + 1, count))
+    backward[-1] = 1
+    for token in range(length - 1, 0, -1):
+        for label in range(count):
+            onward = local[token, label] * backward[token, label] / sums[token]
+            for before in range(count):
+                backward[token - 1, before] += factors[before, label] * onward
+                pairs[before, label] += forward[token - 1, before] * factors[before, label] * onward
+    marginals = forward * backward
+    pairs[count] = marginals[0]
+    return marginals, pairs
+
+
+@kernel
+def _train_pass(
+    features: np.ndarray,
+    labels: np.ndarray,
+    starts: np.ndarray,
+    order: np.ndarray,
+    chain: Chain,
+    squares: Chain,
+    key: np.uint64,
+    rate: float,
+    dropout: float,
+    miss_cost: float,
+) -> None:
+    (weights, transitions), templates = chain, features.shape[1]
+    for sequence in order:
+        first, stop = starts[sequence], starts[sequence + 1]
+        if first == stop:
+            continue
+        kept, truth = features[first:stop].copy(), labels[first:stop]
+        for token in range(len(kept)):
+            for template in range(templates):
+                if uniform_pair(key, (first + token) * templates + template)[0] < dropout:
+                    kept[token, template] = -1
+        scores = score_tokens(kept, weights, 1 / (1 - dropout))
+        scores[:, 0] += miss_cost * (truth > 0)
+        errors, pair_errors = find_marginals(scores, np.exp(transitions.astype(np.float64)))
+        for token in range(len(kept)):
+            errors[token, truth[token]] -= 1
+            pair_errors[truth[token - 1] if token else -1, truth[token]] -= 1
+            if abs(errors[token, truth[token]]) > 1e-3:
+                for feature in kept[token]:
+                    if feature >= 0:
+                        _step(weights, squares.weights, feature, errors, token, rate)
+        for before in range(len(transitions)):
+            _step(transitions, squares.transitions, before, pair_errors, before, rate)
+
+
+@kernel
+def _step(values: np.ndarray, squares: np.ndarray, row: int, errors: np.ndarray, at: int, rate: float) -> None:
+    for label in range(values.shape[1]):
+        error = np.float32(errors[at, label])
+        squares[row, label] += error * error
+        values[row, label] -= np.float32(rate) * error / np.sqrt(squares[row, label] + np.float32(0.1))
