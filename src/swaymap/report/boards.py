@@ -7,7 +7,7 @@ from swaymap.influence.flow import Flow
 from swaymap.influence.intervals import bounds
 from swaymap.influence.ranking import Scores
 from swaymap.report.maps import NO_MAP, NODES, Json, influence_map, rounded
-from swaymap.report.timescale import Timescale
+from swaymap.report.timescale import Timescale, felt_in
 
 RANKED = 17
 RANKED_IN_A_PERIOD = 10
@@ -52,14 +52,15 @@ def _rankings_of_periods(flow: Flow, timescale: Timescale) -> dict[str, list[lis
     """By direct influence, which adds up over spans. The error is that of `timeline`."""
     if len(timescale.spans) < 2:
         return {}
-    credit = timescale.by_span[:-1] @ flow.credit
+    by_span = felt_in(timescale.by_span, flow)[:-1]
+    credit = by_span @ flow.credit
     rows = np.unique(credit.indices)
     score = credit[:, rows].toarray()
     if len(rows) > RANKED_IN_A_PERIOD:
         # To lead in a range of spans, a node needs at least what the last of the leaders of one span has.
         contends = score.sum(axis=0) >= np.partition(score, -RANKED_IN_A_PERIOD)[:, -RANKED_IN_A_PERIOD].min()
         rows, score = rows[contends], score[:, contends]
-    variance = (timescale.by_span[:-1] @ (flow.credit_variance[:, rows] + squared(flow.credit[:, rows]))).toarray()
+    variance = (by_span @ (flow.credit_variance[:, rows] + squared(flow.credit[:, rows]))).toarray()
     rankings = {}
     for first, last in timescale.ranges:
         total = score[first : last + 1].sum(axis=0)

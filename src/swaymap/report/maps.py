@@ -11,7 +11,7 @@ from swaymap.influence.flow import Flow
 from swaymap.influence.lookup import titles
 from swaymap.influence.propagation import Paths
 from swaymap.report.layout import NARROW, WIDE, arrange, label_lines, place, text_width
-from swaymap.report.timescale import Timescale
+from swaymap.report.timescale import Timescale, felt_in
 
 Json = dict[str, Any]
 NODES = {"users": 30, "documents": 20}
@@ -24,7 +24,7 @@ _GO_BETWEENS = 2
 
 def influence_map(flow: Flow, score: np.ndarray, timescale: Timescale) -> Json:
     """The leaders, overall and of each span, with the strongest direct and indirect influence among them."""
-    span_credit = timescale.by_span @ flow.credit
+    span_credit = felt_in(timescale.by_span, flow) @ flow.credit
     rows = _choose_nodes(flow, score, span_credit)
     if not len(rows):
         return NO_MAP
@@ -39,7 +39,7 @@ def influence_map(flow: Flow, score: np.ndarray, timescale: Timescale) -> Json:
     _add_go_betweens(drawn["indirect"], flow.pairs[rows], onward.T.tocsr(), rows)
     spans = span_credit[:, rows].toarray()[:-1].T
     if flow.of == "users":
-        curves = (timescale.by_period @ flow.credit[:, rows]).toarray()
+        curves = (felt_in(timescale.by_period, flow) @ flow.credit[:, rows]).toarray()
         when = np.where(curves.any(axis=0), ratio(np.arange(len(curves)) @ curves, curves.sum(axis=0)), -1)
     else:
         when = timescale.period[rows]
@@ -117,7 +117,8 @@ def _choose_nodes(flow: Flow, score: np.ndarray, span_credit: sp.csr_array) -> n
         if strengths.any():
             is_accompanied = np.isin(partners[strengths >= 0.2 * strengths.max()], wanted).any()
             chosen += [row] if is_accompanied else [row, partners[strengths.argmax()]]
-    rows = _in_order(np.array(chosen, np.int64))[:count]
+    followers = largest_positive(both_ways.sum(axis=0) * shown, count)  # these fill any room that is left
+    rows = _in_order(np.array([*chosen, *followers], np.int64))[:count]
     among = flow.pairs[rows][:, rows]
     return rows[among.sum(axis=0) + among.sum(axis=1) > 0]
 

@@ -14,7 +14,7 @@ from swaymap.influence.ranking import Scores
 from swaymap.influence.topics import interests
 from swaymap.report.maps import Json
 from swaymap.report.pairs import entries, listed, strongest
-from swaymap.report.timescale import Timescale
+from swaymap.report.timescale import Timescale, felt_in
 
 TOPICS_LISTED = 7
 _SURPRISES = 9
@@ -97,7 +97,7 @@ def _about(users: pl.DataFrame) -> pl.Series:
 
 def _curves(flow: Flow, rows: np.ndarray, timescale: Timescale) -> pl.DataFrame:
     given, made = (
-        entries((timescale.by_period @ matrix[:, rows]).tocsr(), "periods", "at", name)
+        entries((felt_in(timescale.by_period, flow) @ matrix[:, rows]).tocsr(), "periods", "at", name)
         for name, matrix in (("given", flow.credit), ("made", flow.takers))
     )
     both = given.join(made, ["at", "periods"], "full", coalesce=True).fill_null(0).sort("at", "periods")

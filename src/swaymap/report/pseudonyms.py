@@ -134,7 +134,7 @@ def _names(network: Network) -> tuple[pl.Series, pl.Series]:
 
 def _names_someone(text: pl.Expr, name_parts: pl.Series, whole_names: pl.Series) -> pl.Expr:
     is_name = pl.any_horizontal((pl.element() + ending).is_in(name_parts.implode()) for ending in _ENDINGS)
-    holds_name = _parts(text).list.join("").str.contains_any(whole_names.implode()) if len(whole_names) else False
+    holds_name = _parts(text).list.join("").str.contains_any(whole_names.to_list()) if len(whole_names) else False
     return _parts(text).list.eval(is_name).list.any() | holds_name
 
 

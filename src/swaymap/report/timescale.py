@@ -4,8 +4,10 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import polars as pl
+import scipy.sparse as sp
 
-from swaymap.influence.arrays import indicator
+from swaymap.influence.arrays import indicator, with_values
+from swaymap.influence.flow import Flow
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.periods import periods
 
@@ -37,3 +39,8 @@ def as_dates(times: pl.Series, with_hours: bool = True) -> pl.Series:
         if (times.dt.truncate(step) == times).all():
             return times.dt.strftime(spelling)
     return times.dt.strftime("%-d %b %H:%M" if with_hours else _FORMATS["1d"])
+
+
+def felt_in(times: sp.csr_array, flow: Flow) -> sp.csr_array:
+    """`by_period` or `by_span` without the authorless outputs, whose sources influenced nobody."""
+    return with_values(times, (np.diff(flow.takers.indptr) > 0)[times.indices] * times.data)
