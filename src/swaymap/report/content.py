@@ -42,7 +42,7 @@ def _content(findings: Findings, detail: float, pseudonyms: bool) -> Json:
     fitted, timescale = findings.fitted, findings.timescale
     mapped = int(fitted.topic_count * min(1, detail / _DETAIL_WITH_EVERY_MAP))
     topics = [topic if number < mapped else without_map(topic) for number, topic in enumerate(findings.topics)]
-    boards = {None: findings.overall, **dict(enumerate(topics))}
+    boards: dict[int | None, Json] = dict([(None, findings.overall), *enumerate(topics)])
     featured, searched = (findings.order[: int(most * detail)] for most in (MOST_FEATURED, MOST_PEOPLE))
 
     pairs = evidence.pair_table(findings.flow, _wanted_pairs(findings, boards, featured, searched))

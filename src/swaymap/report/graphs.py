@@ -137,7 +137,7 @@ def _write_vosviewer(graph: Graph, path: Path) -> None:
         id="number",
         label=without_controls(pl.col("label")).str.replace_many({"<": "‹", ">": "›"}),  # its panels render HTML
         cluster=pl.col("topic") % _VOSVIEWER_CLUSTERS + 1,
-        weights=pl.struct(Influence="score", **{"Links received": "links"}),
+        weights=pl.struct(pl.col("score").alias("Influence"), pl.col("links").alias("Links received")),
         url=web_address(pl.col("url").cast(pl.String)) if "url" in nodes else None,
     )
     clusters = nodes.select(items["cluster"], label="topic_label").unique("cluster").sort("cluster")
