@@ -6,7 +6,8 @@ import pytest
 from pytest import approx
 
 from swaymap import SwaymapError
-from swaymap.influence.flow import SMOOTHING, transitions
+from swaymap.influence.flow import transitions
+from swaymap.influence.selection import SMOOTHING
 from tests.influence.handmade import credits, handmade, outputs, paper, random_model
 
 

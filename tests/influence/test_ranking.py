@@ -7,11 +7,11 @@ import pytest
 from pytest import approx
 
 from swaymap import SwaymapError
-from swaymap.influence.flow import SMOOTHING, Flow, transitions
+from swaymap.influence.flow import Flow, transitions
 from swaymap.influence.intervals import ranks
 from swaymap.influence.propagation import Paths
 from swaymap.influence.ranking import scores
-from swaymap.influence.selection import select
+from swaymap.influence.selection import SMOOTHING, select
 from tests.influence.handmade import credits, handmade, outputs, paper, random_model, recursion
 
 
@@ -136,7 +136,7 @@ def test_a_timeline_splits_the_direct_score_by_period_and_topic():
     curves = model.timeline("u4")
     assert len(curves) == 8 * 2
     for period, topic, score in curves.select("period", "topic", "score").rows():
-        expected = sum(credit for _, _, giver, credit, _ in credits(model, topic, [period.year]) if giver == "u4")
+        expected = sum(credit for _, x, y, credit, _ in credits(model, topic, [period.year]) if x and y == "u4")
         assert score == approx(expected, abs=1e-6)
     assert model.timeline("u4", by_topic=False)["score"].sum() == approx(curves["score"].sum())
 
@@ -156,3 +156,14 @@ def test_a_network_with_no_ties_gives_empty_answers():
         assert table.is_empty()
     assert model.explain("A", "B").summary["evidence"].item() == "too little evidence"
     assert model.timeline("A").is_empty()
+
+
+def test_a_concept_credits_only_sources_that_name_it():
+    texts = {"a": "octree voxel", "b": "graph layout", "c": "an octree for graph layout"}
+    documents = [paper(name, name.upper(), text=text) for name, text in texts.items()]
+    model = handmade(documents, [("c", "a", None, [0.1, 0], 0), ("c", "b", None, [0, 0.5], 0)])
+    assert model.rank(top=1)["user"].item() == "B"
+    assert model.rank(concept="octree").filter(pl.col("score") > 0)["user"].to_list() == ["A"]
+    assert model.influencers("C", concept="octree")["user"].to_list() == ["A"]
+    assert model.influenced("B", concept="octree").is_empty()
+    assert model.explain("A", "C", concept="octree").documents["source"].to_list() == ["a"]

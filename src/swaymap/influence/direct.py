@@ -8,10 +8,11 @@ import polars as pl
 
 from swaymap.influence.arrays import cells, entry_rows, ratio
 from swaymap.influence.fitted import Fitted
-from swaymap.influence.flow import MOST_PAIRS, Flow, self_ties
+from swaymap.influence.flow import MOST_PAIRS, Flow
 from swaymap.influence.intervals import estimate, evidence
 from swaymap.influence.periods import When
 from swaymap.influence.selection import Scope, select
+from swaymap.influence.sources import self_ties
 from swaymap.influence.topics import Topic
 
 

@@ -13,11 +13,10 @@ from swaymap.errors import SwaymapError
 from swaymap.influence.arrays import column, indicator, pattern, ratio, scale_rows, squared
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.selection import Selection, select
+from swaymap.influence.sources import insiders, self_ties, user_sources
 from swaymap.influence.topics import Topic, interests
 
 MOST_PAIRS = 10_000  # a tie between more pairs of authors is never expanded into them
-SMOOTHING = 0.25  # outputs' worth of own work added to everyone on a topic, which draws thin evidence toward 0
-_CELLS_AT_ONCE = 4_000_000
 
 
 class Flow:
@@ -33,7 +32,7 @@ class Flow:
         self.tie_outputs = fitted.ties["output"].to_numpy()
         if of == "users":
             self.takers = fitted.outputs.users.astype(np.float64)  # outputs by nodes
-            self.tie_sources, self.givers = _user_sources(fitted)  # sources by nodes
+            self.tie_sources, self.givers = user_sources(fitted)  # sources by nodes
             self.owners = fitted.network.owners
             self.chosen = selection.in_period[self.tie_outputs]
         else:
@@ -53,7 +52,7 @@ class Flow:
         passed = self.by_source(values) @ (self.givers if givers is None else givers)
         if self.selection.include_self or self.of == "documents":
             return passed
-        return passed - passed.multiply(self._insiders)
+        return passed - passed.multiply(insiders(self.fitted))
 
     def by_source(self, values: np.ndarray) -> sp.csr_array:
         """Outputs by sources: the value of each chosen tie."""
@@ -68,7 +67,8 @@ class Flow:
 
     def ties_to(self, node: int) -> tuple[np.ndarray, np.ndarray]:
         """The ties that carry credit to a node, and the node's part of each."""
-        parts = (column(self.credit, node) > 0)[self.tie_outputs] * column(self.givers, node)[self.tie_sources]
+        counted = (column(self.credit, node) > 0) & (self.takers.sum(axis=1) > 0)
+        parts = counted[self.tie_outputs] * column(self.givers, node)[self.tie_sources]
         ties = np.flatnonzero(parts * self.selection.strength * self.chosen)
         return ties, parts[ties]
 
@@ -126,8 +126,7 @@ class Flow:
     @cached_property
     def weight(self) -> np.ndarray:
         """The output that each row of `transitions` is a fraction of."""
-        smoothed = self.selection.by_subject and not self._follows_paper
-        return self.amount + SMOOTHING * smoothed * (self.amount > 0)
+        return self.amount if self._follows_paper else self.amount + self.selection.smoothing * (self.amount > 0)
 
     @cached_property
     def transitions(self) -> sp.csr_array:
@@ -148,12 +147,6 @@ class Flow:
     def _outputs_of(self) -> sp.csr_array:
         return self.takers.T.tocsr()
 
-    @cached_property
-    def _insiders(self) -> sp.csr_array:
-        """Outputs by users: the output's own people, with all their accounts."""
-        accounts = indicator(self.owners, len(self.owners))
-        return pattern(self.fitted.outputs.users @ accounts @ accounts.T)
-
     @property
     def _follows_paper(self) -> bool:
         return self.of == "users" and self.fitted.settings.get("model") == "paper"
@@ -173,22 +166,3 @@ class Flow:
 def transitions(fitted: Fitted, topic: Topic | None = None) -> sp.csr_array:
     """M between users, on one topic or on all."""
     return Flow(fitted, select(fitted, topic)).transitions
-
-
-def self_ties(fitted: Fitted) -> np.ndarray:
-    """For each tie, whether one person, or one owner, stands at both ends."""
-    accounts = indicator(fitted.network.owners, len(fitted.network.owners))
-    sources, givers = _user_sources(fitted)
-    takers, givers, outputs = fitted.outputs.users @ accounts, givers @ accounts, fitted.ties["output"].to_numpy()
-    cells = np.diff(takers.indptr)[outputs].sum() + np.diff(givers.indptr)[sources].sum()
-    blocks = np.array_split(np.arange(len(outputs)), 1 + cells // _CELLS_AT_ONCE)
-    return np.concatenate(
-        [np.diff(takers[outputs[ties]].multiply(givers[sources[ties]]).indptr) > 0 for ties in blocks]
-    )
-
-
-def _user_sources(fitted: Fitted) -> tuple[np.ndarray, sp.csr_array]:
-    """Each tie's row in a matrix of sources by users, whose rows are the documents and then the users themselves."""
-    authorship, user = fitted.network.authorship, fitted.ties["user"].to_numpy()
-    givers = sp.vstack([authorship, sp.eye_array(authorship.shape[1], format="csr")], "csr")
-    return np.where(user >= 0, authorship.shape[0] + user, fitted.ties["target"].to_numpy()), givers

@@ -8,9 +8,12 @@ import numpy as np
 
 from swaymap.errors import SwaymapError
 from swaymap.influence.arrays import column, ratio
+from swaymap.influence.concepts import concept_shares, concept_strengths, find_concept
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.periods import When, within
 from swaymap.influence.topics import Topic, find_topic
+
+SMOOTHING = 0.25  # of one output on the topic, or of one that names the concept
 
 
 class Scope(TypedDict, total=False):
@@ -32,7 +35,7 @@ class Selection:
     variance: np.ndarray  # and that part's squared error
     in_period: np.ndarray  # for each output, whether it counts at all
     amount: np.ndarray  # and how much of it is selected, never less than its ties' strengths
-    by_subject: bool  # whether a topic or a concept was chosen
+    smoothing: float  # own work added to everyone's amount, which draws thin evidence toward 0
     include_self: bool
     restrict: bool
 
@@ -63,14 +66,16 @@ def select(
     in_period = _in_period(fitted, since, until)
     part, amount = in_period[tie_outputs].astype(np.float64), in_period.astype(np.float64)
     number = None if topic is None else find_topic(fitted, topic)
+    smoothing = 0 if topic is None and concept is None else SMOOTHING
     if number is not None:
         part *= ratio(column(fitted.tie_topics, number), whole)
         amount *= column(fitted.document_topics, number)[outputs.document]
     if concept is not None:
-        from swaymap.influence.concepts import concept_shares, concept_strengths
-
-        part *= ratio(concept_strengths(fitted, concept), whole)
-        amount *= concept_shares(fitted, concept)[outputs.document]
+        found = find_concept(fitted, concept)
+        shares = concept_shares(fitted, found)
+        part *= ratio(concept_strengths(fitted, found), whole)
+        amount *= shares[outputs.document]
+        smoothing *= float(shares.sum()) / max(np.count_nonzero(shares), 1)
     strength = whole * part
     return Selection(
         topic=number,
@@ -78,7 +83,7 @@ def select(
         variance=fitted.ties["error"].to_numpy() ** 2 * part,
         in_period=in_period,
         amount=np.maximum(amount, np.bincount(tie_outputs, strength, len(amount))),
-        by_subject=topic is not None or concept is not None,
+        smoothing=smoothing,
         include_self=include_self,
         restrict=restrict,
     )

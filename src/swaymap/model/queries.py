@@ -1,5 +1,6 @@
 """Questions about topics, people and documents."""
 
+from swaymap.influence.concepts import concepts, spread
 from swaymap.influence.direct import influence, links
 from swaymap.influence.evidence import explain
 from swaymap.influence.fitted import Fitted
@@ -22,3 +23,5 @@ class Queries(Fitted):
     explain = explain
     timeline = timeline
     groups = groups
+    concepts = concepts
+    spread = spread
