@@ -88,6 +88,26 @@ def inspect(*inputs: Path, json: bool = False, reading: Reading = DEFAULT_READIN
         say(_describe(report))
 
 
+def convert(
+    *inputs: Path, output: Annotated[Path, Parameter(name=["--output", "-o"])], reading: Reading = DEFAULT_READING
+) -> None:
+    """Write any input as a folder of Parquet tables, which every command reads quickly.
+
+    Parameters
+    ----------
+    inputs
+        Exports, tables or folders of them, compressed or not.
+    output
+        The folder to write to.
+    """
+    from swaymap.readers.write import check_folder, write_tables
+
+    check_folder(output)
+    network = reading.read(*inputs)
+    print_health(network)
+    note(f"Wrote the tables to {write_tables(network, output)}.")
+
+
 def _describe(report: "Health") -> str:
     sizes = ", ".join(f"{count:,} {name}" for name, count in report.counts.items() if count or name == "links")
     traits = {_TRAITS[name]: count for name, count in report.traits.items() if count}

@@ -11,6 +11,7 @@ from swaymap.network.health import DANGLING_LINKS
 from swaymap.network.network import SCHEMAS, Network, rows_of
 
 REPOSTS = ["retweeted", "rt", "repost", "reposted", "reblog", "reblogged", "boost", "reshare"]
+PLACEHOLDER_AUTHORS = "placeholder authors, such as [deleted], left out"
 _PLACEHOLDER = (
     r"(?i)^\s*(|-1|-+|\?+|#?n/a|(?-i:NA)|nan|null|none|null author_id|deleted (user|author)|et al\.?"
     r"|[\[(<]?(deleted|removed|anonymous|anon\.?|unknown( author)?|no authors?( name| id)? (available|listed))[\])>]?"
@@ -56,7 +57,7 @@ def tidy_documents(documents: pl.DataFrame, counts: Counter[str]) -> pl.DataFram
     authors = pl.col("authors").fill_null([])
     listed = documents["authors"].explode()
     if placeholders := pl.select(is_placeholder(pl.lit(listed.drop_nulls())).sum()).item():
-        counts["placeholder authors, such as [deleted], left out"] += placeholders
+        counts[PLACEHOLDER_AUTHORS] += placeholders
         authors = authors.list.filter(~is_placeholder(pl.element()))
     authors = authors.list.drop_nulls().list.unique(maintain_order=True)
     return documents.with_columns(pl.col("text").fill_null(""), authors)

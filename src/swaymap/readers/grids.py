@@ -11,11 +11,16 @@ import polars as pl
 
 from swaymap.errors import SwaymapError
 from swaymap.readers import limits
+from swaymap.readers.json_values import is_json, json_values
 from swaymap.readers.sources import Source, is_workbook
 from swaymap.readers.table import Table, column_key
 
 _SEPARATORS = ",\t;|"
 _BATCH_ROWS = 20_000
+
+
+class UnrecognisedError(SwaymapError):
+    """A file that is nothing we read. In a folder it is passed over, where a damaged table or export is not."""
 
 
 def is_parquet(source: Source) -> bool:
@@ -29,11 +34,11 @@ def load_tables(source: Source, known: Collection[str], short_rows: bool = False
     if is_workbook(source):
         return _sheets(source, known)
     if source.encoding is None:
-        raise SwaymapError(f"{source} is not text, Parquet or a workbook. If it is a tar or 7z archive, unpack it.")
+        raise UnrecognisedError(
+            f"{source} is not text, Parquet or a workbook. If it is a tar or 7z archive, unpack it."
+        )
     if not source.opening().strip():
-        raise SwaymapError(f"{source} is empty.")
-    from swaymap.readers.json_values import is_json
-
+        raise UnrecognisedError(f"{source} is empty.")
     return [_json_table(source) if is_json(source.opening()) else _delimited(source, known, short_rows)]
 
 
@@ -61,7 +66,7 @@ def _sheets(source: Source, known: Collection[str]) -> list[Table]:
         label, stem = (f"{source}, sheet {name!r}", name.casefold()) if len(grids) > 1 else (str(source), source.stem)
         tables.append(_named(Table(label, stem, grid[at + 1 :], rows), top[at]))
     if not tables:
-        raise SwaymapError(f"{source} is empty.")
+        raise UnrecognisedError(f"{source} is empty.")
     return tables
 
 
@@ -81,14 +86,16 @@ def _delimited(source: Source, known: Collection[str], short_rows: bool) -> Tabl
     opening = source.opening()
     headers = {separator: _find_header(_top_rows(opening, separator), known) for separator in _SEPARATORS}
     separator = max(headers, key=lambda separator: headers[separator][0])
-    _, at = headers[separator]
+    (names, _), at = headers[separator]
     try:
         return _read_rows(source, separator, at, short_rows, quoted=True)
-    except SwaymapError:
+    except SwaymapError as error:
         if separator == "\t":  # many programs write tabs without quoting, and then a quotation mark is only a letter
             with suppress(SwaymapError):
                 return _read_rows(source, separator, at, short_rows, quoted=False)
-        raise
+        if names:
+            raise
+        raise UnrecognisedError(f"{source} is no export that swaymap knows, and no table. {error}") from error
 
 
 def _top_rows(opening: str, separator: str) -> list[list[str]]:
@@ -178,8 +185,6 @@ def _tidy(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _json_table(source: Source) -> Table:
-    from swaymap.readers.json_values import json_values
-
     values, frames, lines = json_values(source), [], []
     while batch := list(islice(values, _BATCH_ROWS)):
         if odd := [line for line, record in batch if not isinstance(record, dict)]:
@@ -189,7 +194,7 @@ def _json_table(source: Source) -> Table:
         frames.append(pl.DataFrame({name: column_of([record.get(name) for _, record in batch]) for name in names}))
         lines += [line for line, _ in batch]
     if not all(frame.width for frame in frames) or not frames:
-        raise SwaymapError(f"{source} is empty.")
+        raise UnrecognisedError(f"{source} is empty.")
     rows = pl.Series(lines) if len(set(lines)) == len(lines) else None
     return Table(str(source), source.stem, _tidy(stack(frames)), rows)
 

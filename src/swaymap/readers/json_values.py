@@ -39,15 +39,14 @@ def _has_a_value_per_line(source: Source) -> bool:
 
 def _by_line(source: Source, shape: Any) -> Iterator[tuple[int, Any]]:
     decode = msgspec.json.Decoder(shape).decode
-    with source.binary() as stream:
-        for number, line in enumerate(source.bounded_lines(stream), 1):
-            if line.isspace():
-                continue
-            try:
-                value = decode(line)
-            except (ValueError, RecursionError):
-                value = _decode_leniently(source, number, line)
-            yield number, value
+    for number, line in enumerate(source.byte_lines(), 1):
+        if line.isspace():
+            continue
+        try:
+            value = decode(line)
+        except (ValueError, RecursionError):
+            value = _decode_leniently(source, number, line)
+        yield number, value
 
 
 def _decode_leniently(source: Source, number: int, line: bytes) -> Any:

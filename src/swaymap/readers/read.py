@@ -1,17 +1,21 @@
 """Reading inputs into a Network."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import polars as pl
 
+from swaymap.errors import SwaymapError
 from swaymap.files import PathLike
 from swaymap.network.build import build_network
-from swaymap.network.network import SCHEMAS, Network
-from swaymap.readers.columns import Columns, role_by_name
-from swaymap.readers.grids import load_tables, stack
-from swaymap.readers.single import as_documents, frame_table, is_path, numbered, read_table
-from swaymap.readers.sources import Source, contents, find_paths
+from swaymap.network.network import Network
+from swaymap.readers.aliases import apply_aliases, read_aliases
+from swaymap.readers.assemble import assemble
+from swaymap.readers.columns import Columns
+from swaymap.readers.gather import Gatherer
+from swaymap.readers.harvest import Harvest, Progress
+from swaymap.readers.single import frame_table, is_path, read_table
 from swaymap.readers.tables import TableReader
 from swaymap.readers.times import DateOrder
 
@@ -19,36 +23,96 @@ __all__ = ["from_frames", "read", "read_documents", "read_table"]
 
 
 def read(
-    *inputs: PathLike,
+    *inputs: PathLike | Iterable[PathLike],
     columns: Mapping[str, str] | None = None,
     aliases: Any = None,
     dates: DateOrder | None = None,
-    progress: Any = None,
+    progress: Progress | None = None,
 ) -> Network:
-    reader, frames = TableReader(Columns(columns), dates), {}  # type: ignore[var-annotated]
-    for path in (path for name in inputs for path in find_paths(name)):
-        inside = contents(path)
-        for source in [Source(path)] if inside is None else [s for s in inside.values() if s.stem in SCHEMAS]:
-            for table in load_tables(source, reader.columns.keys):
-                role = role_by_name(table.stem) or "documents"
-                frames.setdefault(role, []).append(reader.typed(table, role))
-    return build_network(reader.notes, **{role: stack(parts) for role, parts in frames.items()})
+    """Read exports, tables and folders of them into one Network. Each file is recognised by its content.
+
+    Parameters
+    ----------
+    inputs
+        Files, folders, zip archives or patterns such as "savedrecs*.txt". Files may be compressed.
+    columns
+        Which of your columns to read as one of ours, as in `{"text": "Body", "links.source": "Citing"}`.
+    aliases
+        Names or ids that are one person: a dict, a frame or a file with the columns `alias` and `user`, or a
+        VOSviewer thesaurus.
+    dates
+        "day-first" or "month-first", for a column of dates such as 01/02/2024 that leaves this open.
+
+    The result's `notes` count whatever was merged, dropped or resolved.
+    """
+    return _read(inputs, TableReader(Columns(columns), dates), aliases, progress)
 
 
-def from_frames(documents: Any, **tables: Any) -> Network:
-    reader = TableReader(Columns())
-    given = {"documents": documents, **tables}
-    typed = {role: reader.typed(frame_table(frame, role), role) for role, frame in given.items() if frame is not None}
-    return build_network(reader.notes, **typed)
+def from_frames(
+    documents: Any,
+    links: Any = None,
+    mentions: Any = None,
+    actions: Any = None,
+    follows: Any = None,
+    users: Any = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    aliases: Any = None,
+    dates: DateOrder | None = None,
+) -> Network:
+    """Make a Network from Polars or pandas frames. They, and the options, are read as by `read`."""
+    frames = {
+        "documents": documents,
+        "links": links,
+        "mentions": mentions,
+        "actions": actions,
+        "follows": follows,
+        "users": users,
+    }
+    return _from_frames(frames, TableReader(Columns(columns), dates), aliases)
 
 
 def read_documents(
-    documents: Any, columns: Mapping[str, str] | None = None, dates: DateOrder | None = None
+    documents: Any, *, columns: Mapping[str, str] | None = None, aliases: Any = None, dates: DateOrder | None = None
 ) -> pl.DataFrame:
-    reader = TableReader(Columns(columns), dates, text_optional=True)
-    if not is_path(documents):
-        return as_documents(reader.typed(numbered(frame_table(documents, "documents"), reader.columns), "documents"))
-    if find_paths(documents)[0].is_dir():
-        return read(documents, columns=columns, dates=dates).documents
-    table = load_tables(Source(find_paths(documents)[0]), reader.columns.keys)[0]
-    return as_documents(reader.typed(numbered(table, reader.columns), "documents"))
+    """The documents of a file, folder or frame, as a Network holds them, for a model to predict on or to tag.
+
+    A table may have only ids, for documents that the model knows, or no ids, and then its rows are numbered from 1.
+    """
+    reader = TableReader(Columns(columns), dates, documents_only=True)
+    if is_path(documents) or isinstance(documents, list | tuple):
+        return _read([documents], reader, aliases, None).documents
+    return _from_frames({"documents": documents}, reader, aliases).documents
+
+
+def _read(inputs: Iterable[Any], reader: TableReader, aliases: Any, progress: Progress | None) -> Network:
+    paths = [path for given in inputs for path in (given if isinstance(given, list | tuple | Iterator) else [given])]
+    if not paths:
+        raise SwaymapError("Name at least one file or folder to read.")
+    if not all(map(is_path, paths)):
+        raise SwaymapError("`read` takes paths. For frames, use `swaymap.from_frames`.")
+    replacements, harvest = read_aliases(aliases), Harvest(reader.notes, reader.dates, progress)
+    Gatherer(reader, harvest).add(paths)
+    return _network(harvest, reader, replacements, ", ".join(map(str, paths[:3])))
+
+
+def _from_frames(frames: Mapping[str, Any], reader: TableReader, aliases: Any) -> Network:
+    harvest = Harvest(reader.notes)
+    for role, frame in frames.items():
+        if frame is not None:
+            harvest.frames[role].append(reader.typed(frame_table(frame, f"The {role} frame"), role))
+    return _network(harvest, reader, read_aliases(aliases), "the frames")
+
+
+def _network(harvest: Harvest, reader: TableReader, aliases: Mapping[str, str | None], where: str) -> Network:
+    reader.columns.check_all_used()
+    tables = assemble(harvest)
+    if "documents" not in tables or tables["documents"].is_empty():
+        counted = "".join(f" {phrase.capitalize()}: {count:,}." for phrase, count in (+harvest.notes).items())
+        raise SwaymapError(f"There are no documents in {where}.{counted}")
+    network = build_network(harvest.notes, **tables)
+    if not aliases:
+        return network
+    notes = Counter(network.notes)
+    tables = apply_aliases(network.tables(), aliases, notes)
+    return build_network(notes, **tables)

@@ -1,8 +1,6 @@
 """One table by itself: feedback, labels, aliases, or documents to predict or tag."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from os import PathLike as OsPath
 from pathlib import Path
 from typing import Any
@@ -10,9 +8,7 @@ from typing import Any
 import polars as pl
 
 from swaymap.errors import SwaymapError
-from swaymap.network.build import complete, tidy_documents
 from swaymap.readers.cells import read_ids
-from swaymap.readers.columns import Columns
 from swaymap.readers.grids import column_of, load_tables
 from swaymap.readers.sources import Source, find_paths
 from swaymap.readers.table import Table, column_key
@@ -82,14 +78,3 @@ def _one_file(name: Any) -> Path:
     if len(paths) > 1 or paths[0].is_dir():
         raise SwaymapError(f"{name} must be one file.")
     return paths[0]
-
-
-def numbered(table: Table, columns: Columns) -> Table:
-    """The table with ids 1, 2, 3... if it has none."""
-    if "id" in columns.match(table, "documents"):
-        return table
-    return replace(table, frame=table.frame.with_row_index("id", offset=1))
-
-
-def as_documents(frame: pl.DataFrame) -> pl.DataFrame:
-    return tidy_documents(complete("documents", frame), Counter()).unique("id", keep="first", maintain_order=True)

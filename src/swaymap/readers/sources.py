@@ -71,9 +71,17 @@ class Source:
 
     def lines(self, newline: str | None = None) -> Iterator[str]:
         with self.text(newline) as stream:
-            yield from self.bounded_lines(stream)
+            yield from self._bounded_lines(stream)
 
-    def bounded_lines(self, stream: IO[Any]) -> Iterator[Any]:
+    def byte_lines(self) -> Iterator[bytes]:
+        """Lines in an encoding that extends ASCII, for formats whose records each state their own."""
+        if (self.encoding or "").lower().startswith(("utf-16", "utf-32", "utf-8-sig")):
+            yield from (line.encode() for line in self.lines())
+            return
+        with self.binary() as stream:
+            yield from self._bounded_lines(stream)
+
+    def _bounded_lines(self, stream: IO[Any]) -> Iterator[Any]:
         for number, line in enumerate(iter(partial(stream.readline, limits.RECORD_BYTES), stream.read(0)), 1):
             if len(line) == limits.RECORD_BYTES:
                 raise self.error(number, limits.too_large("the line"))

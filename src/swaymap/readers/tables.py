@@ -1,7 +1,7 @@
 """A user's own table, with its columns named and typed as in a Network."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -22,7 +22,7 @@ class TableReader:
     columns: Columns
     dates: DateOrder | None = None
     notes: Counter[str] = field(default_factory=Counter)
-    text_optional: bool = False  # documents that a model knows can be given by id alone
+    documents_only: bool = False  # for a model to predict on or tag: then either ids or texts are enough
 
     def __post_init__(self) -> None:
         if self.dates not in (None, "day-first", "month-first"):
@@ -31,6 +31,8 @@ class TableReader:
     def typed(self, table: Table, role: str) -> pl.DataFrame:
         """The table under our column names. Documents and users keep their other columns as they are."""
         found = self.columns.match(table, role)
+        if self.documents_only and role == "documents" and "id" not in found:
+            table, found["id"] = replace(table, frame=table.frame.with_row_index("id", offset=1)), "id"
         for column in REQUIRED[role]:
             if column not in found:
                 raise table.lacks(column, f"Name the one to use with --column {column}=NAME.")
@@ -43,7 +45,7 @@ class TableReader:
         if role == "users":
             return frame
         frame = _documents(table, found, frame)
-        if "text" not in frame and (others or not self.text_optional):
+        if "text" not in frame and (others or not self.documents_only):
             raise table.lacks("text", "Name the one to use with --column text=NAME.")
         return frame
 

@@ -1,5 +1,6 @@
 """Dates and times, however they are spelled, as UTC."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import polars as pl
@@ -48,6 +49,12 @@ def read_times(table: Table, column: str, order: DateOrder | None = None) -> pl.
     times = parse_times(text, order or _date_order(table, column, text))
     table.refuse(times.is_null() & ~text.str.contains(_MISSING), column, "is not a date. Write it as 2024-01-31")
     return times
+
+
+def first_time(table: Table, *choices: Sequence[str], order: DateOrder | None = None) -> pl.Expr:
+    """In each row, the first time that it has, among columns that each go by several names."""
+    columns = filter(None, (table.find(*names) for names in choices))
+    return pl.coalesce(*(pl.lit(read_times(table, column, order)) for column in columns), pl.lit(None, TIME))
 
 
 def parse_times(text: pl.Series, order: DateOrder | None = None) -> pl.Series:

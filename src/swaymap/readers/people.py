@@ -1,0 +1,106 @@
+"""Who wrote each paper: by the source's own ids where it has them, and otherwise by the fullest name."""
+
+from collections import Counter
+
+import polars as pl
+
+from swaymap.network.build import PLACEHOLDER_AUTHORS, is_placeholder, keep
+from swaymap.readers.names import parse_names, shorter_keys
+
+_NO_ID = "\0"
+_MOST_SOURCES = 4  # bounds a chain of ids: one source's to the next one's
+
+
+def real_authorships(authorships: pl.DataFrame, notes: Counter[str]) -> pl.DataFrame:
+    real = authorships.with_columns(pl.when(~is_placeholder(pl.col(c))).then(c).alias(c) for c in ("user", "name"))
+    return keep(real, pl.coalesce("user", "name").is_not_null(), notes, PLACEHOLDER_AUTHORS)
+
+
+def identify(authorships: pl.DataFrame, sources: pl.Series, copies: pl.DataFrame, notes: Counter[str]) -> pl.DataFrame:
+    """Give each authorship a `user`.
+
+    `sources` ranks each record's source, and `copies` pairs a `_record` with the `kept` record of it from another.
+    """
+    if sources.n_unique() > 1:
+        authorships = _join_sources(authorships, sources, copies, notes)
+    if authorships["user"].has_nulls():
+        authorships = _by_name(authorships, notes)
+    return authorships
+
+
+def users_of(authorships: pl.DataFrame) -> pl.DataFrame:
+    """Each user's longest name, given names first, and the institution of their first paper that lists one."""
+    longest = pl.col("name").get(pl.col("name").str.len_bytes().fill_null(0).arg_max())
+    users = authorships.group_by("user", maintain_order=True).agg(longest, pl.col("institution").drop_nulls().first())
+    turned = parse_names(users["name"].filter(users["name"].str.contains(r",|\.$")))
+    return users.with_columns(pl.col("name").replace(turned["name"], turned["shown"]))
+
+
+def _join_sources(
+    authorships: pl.DataFrame, sources: pl.Series, copies: pl.DataFrame, notes: Counter[str]
+) -> pl.DataFrame:
+    """One id for a person whom several sources know. `who` is an id, or a name's key where there is none."""
+    named = authorships.join(parse_names(authorships["name"]), "name", "left", maintain_order="left").with_columns(
+        who=pl.coalesce("user", _NO_ID + pl.col("key")),
+        initial=pl.col("given").str.head(1),
+        source=sources.gather(authorships["_record"]),
+    )
+    people = named["who"].n_unique()
+    pairs = _on_one_paper(named, copies)
+    for _ in range(_MOST_SOURCES):
+        named = named.with_columns(pl.col("who").replace(pairs["who"], pairs["same"]))
+    pairs = _of_one_name(named)
+    who = named["who"].replace(pairs["who"], pairs["same"])
+    notes["people recognised across sources"] += people - who.n_unique()
+    return authorships.with_columns(user=pl.when(~who.str.starts_with(_NO_ID)).then(who))
+
+
+def _on_one_paper(named: pl.DataFrame, copies: pl.DataFrame) -> pl.DataFrame:
+    """Two sources' records of one paper list the same people."""
+    distinct = named.unique(["_record", "surname", "initial"], keep="none")
+    kept = distinct.select("surname", "initial", kept="_record", same="user").drop_nulls("same")
+    pairs = distinct.join(copies, "_record").join(kept, ["kept", "surname", "initial"]).select("who", "same")
+    return pairs.unique().unique("who", keep="none")
+
+
+def _of_one_name(named: pl.DataFrame) -> pl.DataFrame:
+    """Ids from different sources are one person if they share a full name that no source gives to two people."""
+    ids = named.filter(~pl.col("who").str.starts_with(_NO_ID), pl.col("given").str.contains(r"^\w\w"))
+    ids = ids.group_by("who", "key").agg(pl.col("source").min()).sort("source")
+    ids = ids.filter((pl.col("source").n_unique() == pl.len()).over("key"))
+    pairs = ids.select("who", same=pl.col("who").first().over("key")).filter(pl.col("who") != pl.col("same"))
+    return pairs.unique().unique("who", keep="none")
+
+
+def _by_name(authorships: pl.DataFrame, notes: Counter[str]) -> pl.DataFrame:
+    """A name with no id joins the one person whom it could shorten. If there are several, it stands alone."""
+    nameless = pl.col("user").is_null()
+    names = parse_names(authorships.filter(nameless)["name"])
+    forms = names.unique("key", keep="first", maintain_order=True)
+    known = authorships.filter(~nameless).select("user", "name").unique()
+    known = known.join(parse_names(known["name"]), "name")
+    fuller = pl.concat(
+        [_shortenings(known, "user"), _shortenings(forms, "shown").filter(pl.col("short") != pl.col("key"))]
+    )
+    # A person is an id, or a name that shortens no other.
+    people = fuller.filter(pl.col("by_id") | ~pl.col("key").is_in(fuller["short"].implode()))
+    people = people.filter(pl.col("short").is_in(forms["key"].implode()))
+    exact = pl.col("short") == pl.col("key")
+    people = people.filter(exact | ~exact.any().over("short"))
+    joined = people.select("person", key="short").unique().unique("key", keep="none")
+
+    alone = names.select("name", "key").join(forms.select("key", alone="shown"), "key").join(joined, "key", "left")
+    rows = authorships.select("_record", "user", "name").join(alone, "name", "left", maintain_order="left")
+    rows = rows.with_columns(guess=pl.coalesce("user", "person", "alone"))
+    twice_on_a_paper = rows.filter(pl.struct("_record", "guess").is_duplicated() & nameless)["key"]
+    apart = pl.col("key").is_in(twice_on_a_paper.implode())
+    users = rows.select(pl.when(apart).then(pl.coalesce("user", "alone")).otherwise("guess")).to_series()
+    notes["spellings of a name joined to one person"] += len(names) - len(forms)
+    notes["spellings of a name joined to one person"] += len(joined.filter(~apart))
+    notes["short names that fit several people, kept apart"] += people["short"].n_unique() - len(joined)
+    return authorships.with_columns(user=users)
+
+
+def _shortenings(names: pl.DataFrame, person: str) -> pl.DataFrame:
+    keys = pl.concat_list("key", shorter_keys())
+    return names.select("key", person=person, by_id=pl.lit(person == "user"), short=keys).explode("short")
