@@ -13,9 +13,9 @@ from swaymap.sampler.vectors import kernel
 
 EPOCHS = 20
 _LEAST_STEPS = 5_000  # a handful of examples needs more passes
-_RATE = 0.03
+_RATE = 0.02
 _DROPOUT = 0.3
-_MISS_COST = 2.0
+_MISS_COST = 2.5
 
 
 class Chain(NamedTuple):

@@ -25,7 +25,7 @@ class Concept(NamedTuple):
 
 
 def find_concept(fitted: Fitted, name: str) -> Concept:
-    """The concept with this path, end of a path, or label; failing that, the word or phrase as it stands in the texts."""
+    """The concept with this path, end of a path, or label; failing that, the word or phrase in the texts."""
     if "concepts" in fitted.extras:
         knowledge, uses = _tree(fitted)
         paths = "/" + knowledge.concepts["path"].str.to_lowercase().str.replace_all("_", " ")

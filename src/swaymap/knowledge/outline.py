@@ -74,6 +74,6 @@ def _parse(line: str) -> _Entry:
     if heading := _HASHES.fullmatch(text):
         return _Entry((min(len(heading[1]), 9) - 10, 0), heading[2].strip(" :#"), True)
     if labelled := _LABELLED.fullmatch(text):
-        terms = _SEPARATOR.split(labelled[4]) if labelled[4] else []
+        terms = _SEPARATOR.split(labelled[4].strip("[]")) if labelled[4] else []
         return _Entry((indentation, 0), (labelled[1] or labelled[3]).strip(), True, terms)
     return _Entry((indentation, 1), text, False)

@@ -52,6 +52,7 @@ def read_knowledge(source: Any) -> Knowledge:
 
 def _split_lines(text: str, source: str, is_csv: bool) -> _Rows:
     lines = text.split("\n")
+    is_csv = is_csv or "\t" not in text
     separator = max("\t;,", key=lambda mark: sum(mark in line for line in lines)) if is_csv else "\t"
     reader = csv.reader(io.StringIO(text), delimiter=separator, quoting=csv.QUOTE_MINIMAL if is_csv else csv.QUOTE_NONE)
     try:

@@ -30,28 +30,28 @@ pp probably rt said say says seem seemed seems thank thanks use used uses using 
 """
 ENGLISH = frozenset((_FUNCTION_WORDS + _CONTRACTIONS + _FILLERS).split())
 
-# A language is present if even its tenth commonest stop word is frequent. Stray hits ("de Sitter") are too few.
-_WITNESSES = 10
-_WITNESS_SHARE = 2e-4
+# Stray hits, such as "de Sitter" or a few quotations, reach 1% of the tokens of English corpora.
+_LEAST_SHARE = 0.02
+_LEAST_WORDS = 10
 
 
 def stop_words_of(counts: pl.DataFrame) -> tuple[list[str], set[str]]:
-    """The other languages that a table of `word` and `count` shows signs of, and their stop words with English's."""
+    """The other languages in a table of `word` and `count`, and their stop words together with English's."""
     import stopwordsiso
 
-    lists = {language: stopwordsiso.stopwords(language) for language in sorted(stopwordsiso.langs())}
-    english = [*lists.pop("en"), *ENGLISH]
-    frequent = counts.filter(
-        pl.col("count") >= _WITNESS_SHARE * pl.col("count").sum(),
-        pl.col("word").str.contains(r"\p{L}") & (pl.col("word").str.len_bytes() > 1) & ~pl.col("word").is_in(english),
-    )
-    unexplained = dict(frequent.select("word", "count").iter_rows())
-    languages, found = [], set(ENGLISH)
+    # The Malay list is of frequent nouns, and the Indonesian one serves both languages.
+    lists = {language: stopwordsiso.stopwords(language) for language in sorted(stopwordsiso.langs() - {"ms"})}
+    english = lists.pop("en") | ENGLISH
+    words = counts.filter(pl.col("word").str.contains(r"\p{L}"))
+    listed = words.filter(pl.col("word").is_in(list(set().union(*lists.values()) - english)))
+    unexplained = dict(listed.filter(pl.col("word").str.len_bytes() > 1).select("word", "count").iter_rows())
+    languages: list[str] = []
+    found = set(ENGLISH)
     while True:
-        hits = {name: words & unexplained.keys() for name, words in lists.items()}
-        weights = {name: sum(map(unexplained.__getitem__, hit)) for name, hit in hits.items() if len(hit) >= _WITNESSES}
-        if not weights:
+        hits = {name: [unexplained[word] for word in known & unexplained.keys()] for name, known in lists.items()}
+        best = max(hits, key=lambda name: sum(hits[name]) * (len(hits[name]) >= _LEAST_WORDS))
+        if len(hits[best]) < _LEAST_WORDS or sum(hits[best]) < _LEAST_SHARE * int(words["count"].sum()):
             return languages, found
-        languages.append(max(weights, key=weights.__getitem__))
-        found |= lists[languages[-1]]
+        languages.append(best)
+        found |= lists[best]
         unexplained = {word: count for word, count in unexplained.items() if word not in found}

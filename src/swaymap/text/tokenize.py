@@ -69,7 +69,9 @@ def draft_vocabulary(
     words = counts.words.filter(
         pl.col("word").str.contains(WORDLIKE), ~pl.col("word").is_in(_strings(common).implode())
     )
-    singulars = _find_singulars(words)
+    singulars, terms = _find_singulars(words), _strings(terms)
+    spelled = pl.DataFrame({"word": spell(terms), "whole": fold_case(terms)}).filter(pl.col("word") != "")
+    singulars |= _whole_terms(spelled, words, singulars)
     unwanted = _strings([stop_words] if isinstance(stop_words, str) else stop_words or ())
     unwanted = singular_phrases(pl.concat([spell(unwanted), fold_case(unwanted)]), singulars)
     words = words.group_by(pl.col("word").replace(singulars)).sum().filter(~pl.col("word").is_in(unwanted.implode()))
@@ -77,7 +79,6 @@ def draft_vocabulary(
     words = shared if len(shared) >= _SMALL_VOCABULARY else words
     words = words.sort("count", "word", descending=[True, False]).head(max_words)
 
-    spelled = spell(_strings(terms)).to_frame("word").filter(pl.col("word") != "")
     longest_first = spelled.sort(-pl.col("word").str.count_matches(" ").cast(pl.Int32), "word")["word"]
     joinable = words.filter(~pl.col("word").is_in(singular_phrases(longest_first, singulars).implode()))
     total = max(float(words["count"].sum()), 1)
@@ -101,6 +102,12 @@ def settle_vocabulary(draft: Vocabulary, uses: np.ndarray) -> tuple[Vocabulary, 
 
 def _strings(values: Iterable[str]) -> pl.Series:
     return pl.Series("word", list(values), dtype=pl.String)
+
+
+def _whole_terms(spelled: pl.DataFrame, words: pl.DataFrame, singulars: dict[str, str]) -> dict[str, str]:
+    """A user's own token, such as "il-6", may be a whole term that our rules would split. It folds into that term."""
+    whole = spelled.filter(pl.col("whole") != pl.col("word"), pl.col("whole").is_in(words["word"].implode()))
+    return dict(zip(whole["whole"], singular_phrases(whole["word"], singulars), strict=True))
 
 
 def _find_singulars(words: pl.DataFrame) -> dict[str, str]:
