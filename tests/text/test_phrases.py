@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 import pytest
@@ -11,7 +13,7 @@ def slow_matches(phrases, letters, starts):
     return [
         (first, len(phrase), row)
         for row, phrase in enumerate(phrase.split() for phrase in phrases)
-        for start, end in zip(starts[:-1], starts[1:], strict=True)
+        for start, end in pairwise(starts)
         for first in range(start, end - len(phrase) + 1)
         if letters[first : first + len(phrase)] == phrase
     ]

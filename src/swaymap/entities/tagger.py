@@ -187,7 +187,7 @@ def load_tagger(path: PathLike) -> Tagger:
 
 def _assemble(members: dict[str, Any]) -> Tagger:
     topics = terms = labeller = None
-    shapes = []  # the kernels trust these
+    shapes: list[tuple[tuple, tuple]] = []  # the kernels trust these
     if "topics/words" in members:
         vocabulary = Vocabulary(members["topics/vocabulary"]["word"], members["topics/rules"])
         topics = Topics(

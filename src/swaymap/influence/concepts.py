@@ -1,8 +1,6 @@
 """Influence on a named thing: a concept with everything under it, or any word or phrase."""
 
-import difflib
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -10,12 +8,13 @@ import scipy.sparse as sp
 
 from swaymap.errors import SwaymapError
 from swaymap.influence.fitted import Fitted
+from swaymap.influence.lookup import suggestion
+from swaymap.influence.sources import once_per_fit, self_ties
 from swaymap.knowledge.tree import Knowledge
 from swaymap.text.phrases import PhraseFinder
 from swaymap.text.split import batches, rows_of_items, spell, split_documents
 
 _BATCH = 50_000  # entries whose topic rows are held at once
-_trees: WeakKeyDictionary[Fitted, tuple[Knowledge, sp.csc_array]] = WeakKeyDictionary()
 
 
 class Concept(NamedTuple):
@@ -30,8 +29,8 @@ def find_concept(fitted: Fitted, name: str) -> Concept:
         knowledge, uses = _tree(fitted)
         paths = "/" + knowledge.concepts["path"].str.to_lowercase().str.replace_all("_", " ")
         wanted = "/" + " ".join(name.lower().replace("_", " ").split()).strip("/")
-        rows = (paths == wanted).arg_true()
-        rows = rows if len(rows) else paths.str.ends_with(wanted).arg_true()
+        tests = (knowledge.concepts["path"] == name, paths == wanted, paths.str.ends_with(wanted))
+        rows = next((test for test in tests if test.any()), tests[0]).arg_true()
         if len(rows) > 1:
             choices = ", ".join(map(repr, knowledge.concepts["path"].gather(rows[:8])))
             raise SwaymapError(f"{len(rows)} concepts are called {name!r}. Give more of the path: {choices}.")
@@ -43,8 +42,7 @@ def find_concept(fitted: Fitted, name: str) -> Concept:
     found = _phrase_uses(fitted, name)
     if not found.any():
         labels = fitted.extras["concepts"]["label"].to_list() if "concepts" in fitted.extras else []
-        near = difflib.get_close_matches(name.lower(), {*labels, *fitted.vocabulary.words[:20_000]}, 3, 0.7)
-        hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+        hint = suggestion(name.lower(), list(dict.fromkeys([*labels, *fitted.vocabulary.words[:20_000]])))
         raise SwaymapError(f"No concept is called {name!r}, and no document holds those words.{hint}")
     return Concept(name, name, found)
 
@@ -71,12 +69,11 @@ def concepts(fitted: Fitted) -> pl.DataFrame:
     )
 
 
+@once_per_fit
 def _tree(fitted: Fitted) -> tuple[Knowledge, sp.csc_array]:
     """The tree, and documents by concepts: expected uses, rolled up."""
-    if fitted not in _trees:
-        knowledge = Knowledge(fitted.extras["concepts"], fitted.extras["terms"])
-        _trees[fitted] = knowledge, sp.csc_array(_direct_uses(fitted, len(knowledge.concepts)) @ knowledge.ancestry)
-    return _trees[fitted]
+    knowledge = Knowledge(fitted.extras["concepts"], fitted.extras["terms"])
+    return knowledge, sp.csc_array(_direct_uses(fitted, len(knowledge.concepts)) @ knowledge.ancestry)
 
 
 def _direct_uses(fitted: Fitted, concept_count: int) -> sp.csr_array:
@@ -208,19 +205,16 @@ def spread(fitted: Fitted, concept: str, top: int | None = None) -> pl.DataFrame
 def _best_sources(fitted: Fitted, concept: Concept, wanted: pl.Series) -> pl.DataFrame:
     """For each wanted `output`: the `target` of its best tie, that tie's first person, `via`, and its `credit`."""
     network, outputs = fitted.network, fitted.outputs
-    ties = fitted.ties.with_row_index("tie").with_columns(part=concept_strengths(fitted, concept))
+    ties = fitted.ties.with_row_index("tie").with_columns(part=concept_strengths(fitted, concept) * ~self_ties(fitted))
     ties = ties.filter(pl.col("part") > 0, pl.col("output").is_in(wanted.implode()))
-    output, sources = ties["output"].to_numpy(), fitted.tie_users[ties["tie"].to_numpy()]
-    accounts = np.arange(len(network.users))
-    owners = sp.csr_array((np.ones(len(accounts)), (accounts, network.owners)), shape=(len(accounts), len(accounts)))
-    is_self = (sources @ owners).multiply(outputs.users[output] @ owners).sum(1) > 0
+    output = ties["output"].to_numpy()
     is_later = network.documents["time"].gather(ties["target"].replace(-1, None)) > outputs.time.gather(output)
     first_author = network.documents["authors"].gather(ties["target"].replace(-1, None)).list.first()
     via = np.where(ties["user"] >= 0, ties["user"], network.user_rows(first_author))
     credit = ties["part"].to_numpy() / concept_shares(fitted, concept)[outputs.document[output]]
     return (
         ties.with_columns(via=pl.Series(via).replace(-1, None), credit=credit.astype(np.float64))
-        .filter(pl.Series(~is_self) & ~is_later.fill_null(False))
+        .filter(~is_later.fill_null(False))
         .sort("credit", "tie", descending=[True, False])
         .unique("output", keep="first")
         .select("output", "target", "via", "credit")

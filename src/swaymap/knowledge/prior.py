@@ -54,7 +54,7 @@ def tree_prior(
     # A concept's extra weight flows down to its leaves in proportion to their counts, so one rate describes it.
     rate = np.zeros(len(parent))
     used = np.flatnonzero(words_below[1:]) + 1
-    for node in used:
+    for node in used.tolist():
         rate[node] = rate[parent[node]] + strength / words_below[node]
 
     nodes = np.append(0, used)

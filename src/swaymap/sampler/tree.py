@@ -107,7 +107,7 @@ class TreeWords(PlainWords):
     def leaf_shares(self) -> np.ndarray:
         """Leaves by topics: the part of its word's tokens on that topic that took the leaf, in the observed sweeps."""
         sums = (self.sense_sums if self.sense_sums.any() else self.tables.sense_counts)[:, : self.topics] + 1e-9
-        sizes = np.diff(self.layout.sense_starts.astype(np.int64))
+        sizes: np.ndarray = np.diff(self.layout.sense_starts.astype(np.int64))
         shares = np.ones((len(self.is_sense), self.topics), np.float32)
         totals = np.add.reduceat(sums, self.layout.sense_starts[:-1][sizes > 0].astype(np.int64))
         shares[self.is_sense] = sums / np.repeat(totals, sizes[sizes > 0], 0)
