@@ -13,18 +13,6 @@ if TYPE_CHECKING:
     from swaymap.network.health import Health
     from swaymap.network.network import Network
 
-_TRAITS = {
-    "authors": "users who wrote a document",
-    "retweets": "documents that are retweets",
-    "several_authors": "documents with several authors",
-    "many_authors": "documents with more than 20 authors",
-    "no_author": "documents with no author",
-    "no_date": "documents with no date",
-    "empty_text": "documents with empty text",
-    "self_citations": "links between documents that share an author (self-citations)",
-    "links_to_later": "links to a later document",
-}
-
 
 @Parameter(name="*", group="Reading")
 @dataclass(frozen=True)
@@ -109,7 +97,9 @@ def convert(
 
 
 def _describe(report: "Health") -> str:
+    from swaymap.network.health import TRAITS
+
     sizes = ", ".join(f"{count:,} {name}" for name, count in report.counts.items() if count or name == "links")
-    traits = {_TRAITS[name]: count for name, count in report.traits.items() if count}
+    traits = {TRAITS[name]: count for name, count in report.traits.items() if count}
     counted = [f"{count:>12,}  {phrase}" for phrase, count in (traits | report.notes).items()]
     return "\n".join([f"Read {sizes}.", *counted, *(f"Advice: {advice}" for advice in report.advice)])

@@ -16,6 +16,18 @@ RECORDS_READ = "records read from {}"
 REFERENCES_SEEN = "references seen"
 DANGLING_LINKS = "links to or from a missing document dropped"
 
+TRAITS = {
+    "authors": "users who wrote a document",
+    "retweets": "documents that are retweets",
+    "several_authors": "documents with several authors",
+    "many_authors": f"documents with more than {MANY_AUTHORS} authors",
+    "no_author": "documents with no author",
+    "no_date": "documents with no date",
+    "empty_text": "documents with empty text",
+    "self_citations": "links between documents that share an author (self-citations)",
+    "links_to_later": "links to a later document",
+}
+
 _HOW_TO_EXPORT_TIES = {
     "Web of Science": 'In Web of Science, export with the record content "Full Record and Cited References".',
     "Scopus": 'In Scopus, export as CSV and tick "Include references".',
