@@ -89,4 +89,4 @@ def _add_json(module: Any, source: Source, harvest: Harvest) -> None:
             raise source.error(line, f"the record nests deeper than the limit of {limits.NESTING} levels") from error
         except (AttributeError, LookupError, TypeError, ValueError, OverflowError, OSError) as error:
             cause = f"it has no field {error}" if isinstance(error, KeyError) else "a field has the wrong type"
-            raise source.error(line, f"this is not a {module.FORMAT.name} record like the others: {cause}") from error
+            raise source.error(line, f"this is not a valid {module.FORMAT.name} record: {cause}") from error

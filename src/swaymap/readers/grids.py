@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -203,7 +204,7 @@ def column_of(values: list[Any]) -> pl.Series:
     """A column from Python values of any mix of types. Long whole numbers keep every digit."""
     types = set(map(type, values)) - {type(None)}
     if list in types:
-        lists = [value.split(";") if isinstance(value, str) else value for value in values]
+        lists = [re.findall(r"[^;\s](?:[^;]*[^;\s])?", value) if isinstance(value, str) else value for value in values]
         items = [v if v is None else [_text(item) for item in (v if isinstance(v, list) else [v])] for v in lists]
         return pl.Series(items, dtype=pl.List(pl.String))
     if types == {bool} or (types and types <= {int, float} and all(abs(value or 0) < 2**53 for value in values)):

@@ -13,6 +13,7 @@ _NOTICE_START = (
     r"(?:Copyright (?:is )?held by|Published (?:by|under) [A-Z(l]|All [Rr]ights [Rr]eserved|Author\(s\) retain copyright"
     r"|This article is protected by copyright|This is an open.access article|\(PsycI(?:NFO|nfo) Database Record)"
 )
+_NOTICE_WORDS = ["©", "(c)", "(C)", "opyright", "Published ", "eserved", "access article", "(PsycI"]  # a quick sieve
 _ATTRIBUTION = (
     r"(?mi)^(?:(?:on|am|le|el|il) [^\n]{0,200}\d[^\n]{0,200}\n)?[^\n]{0,200}"
     r"(?:\b(?:wrote|writes|said|schrieb[^\n:]{0,100}|a écrit|escribió|ha scritto|escreveu|schreef[^\n:]{0,100})|写道) ?[:：][ \t]*\n"
@@ -43,7 +44,7 @@ def without_html(text: pl.Series) -> pl.Series:
 
 def without_notices(abstracts: pl.Series) -> pl.Series:
     """Abstracts without their publisher's notice, and null for a placeholder."""
-    marked = abstracts.str.contains(rf"{_COPYRIGHT}|{_NOTICE_START}|(?i:^\W*(abstract|no abstract))").arg_true()
+    marked = (abstracts.str.contains_any(_NOTICE_WORDS) | abstracts.str.contains(r"(?i)^\W?(no )?abstract")).arg_true()
     if marked.is_empty():
         return abstracts
     text = (

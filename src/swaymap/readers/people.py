@@ -7,6 +7,7 @@ import polars as pl
 from swaymap.network.build import PLACEHOLDER_AUTHORS, is_placeholder, keep
 from swaymap.readers.names import parse_names, shorter_keys
 
+_NAMES_AT_ONCE = 20_000
 _NO_ID = "\0"
 _MOST_SOURCES = 4  # bounds a chain of ids: one source's to the next one's
 
@@ -77,30 +78,32 @@ def _by_name(authorships: pl.DataFrame, notes: Counter[str]) -> pl.DataFrame:
     nameless = pl.col("user").is_null()
     names = parse_names(authorships.filter(nameless)["name"])
     forms = names.unique("key", keep="first", maintain_order=True)
-    known = authorships.filter(~nameless).select("user", "name").unique()
-    known = known.join(parse_names(known["name"]), "name")
-    fuller = pl.concat(
-        [_shortenings(known, "user"), _shortenings(forms, "shown").filter(pl.col("short") != pl.col("key"))]
-    )
+    wanted = forms["key"].implode()
+    fuller = [_shortenings(forms, "shown", wanted).filter(pl.col("short") != pl.col("key"))]
+    known = authorships.select("user", "name").drop_nulls().unique()
+    for part in known.iter_slices(_NAMES_AT_ONCE):
+        fuller.append(_shortenings(part.join(parse_names(part["name"]), "name"), "user", wanted))
     # A person is an id, or a name that shortens no other.
-    people = fuller.filter(pl.col("by_id") | ~pl.col("key").is_in(fuller["short"].implode()))
-    people = people.filter(pl.col("short").is_in(forms["key"].implode()))
+    people = pl.concat(fuller).filter(pl.col("by_id") | ~pl.col("key").is_in(pl.col("short").implode()))
     exact = pl.col("short") == pl.col("key")
     people = people.filter(exact | ~exact.any().over("short"))
     joined = people.select("person", key="short").unique().unique("key", keep="none")
 
     alone = names.select("name", "key").join(forms.select("key", alone="shown"), "key").join(joined, "key", "left")
-    rows = authorships.select("_record", "user", "name").join(alone, "name", "left", maintain_order="left")
-    rows = rows.with_columns(guess=pl.coalesce("user", "person", "alone"))
-    twice_on_a_paper = rows.filter(pl.struct("_record", "guess").is_duplicated() & nameless)["key"]
-    apart = pl.col("key").is_in(twice_on_a_paper.implode())
-    users = rows.select(pl.when(apart).then(pl.coalesce("user", "alone")).otherwise("guess")).to_series()
+    rows = authorships.select("_record", "name").with_row_index().filter(authorships["user"].is_null())
+    rows = rows.join(alone, "name", maintain_order="left")
+    users = authorships["user"].clone().scatter(rows["index"], rows["person"].fill_null(rows["alone"]))
+    # Two authors of one paper are two people.
+    listed_twice = pl.DataFrame([authorships["_record"], users.hash()]).is_duplicated().gather(rows["index"])
+    apart = pl.col("key").is_in(rows["key"].filter(listed_twice).implode())
+    users.scatter(rows.filter(apart)["index"], rows.filter(apart)["alone"])
     notes["spellings of a name joined to one person"] += len(names) - len(forms)
     notes["spellings of a name joined to one person"] += len(joined.filter(~apart))
     notes["short names that fit several people, kept apart"] += people["short"].n_unique() - len(joined)
     return authorships.with_columns(user=users)
 
 
-def _shortenings(names: pl.DataFrame, person: str) -> pl.DataFrame:
+def _shortenings(names: pl.DataFrame, person: str, wanted: pl.Series) -> pl.DataFrame:
     keys = pl.concat_list("key", shorter_keys())
-    return names.select("key", person=person, by_id=pl.lit(person == "user"), short=keys).explode("short")
+    shortened = names.select("key", person=person, by_id=pl.lit(person == "user"), short=keys).explode("short")
+    return shortened.filter(pl.col("short").is_in(wanted))

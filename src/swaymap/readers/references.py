@@ -79,7 +79,7 @@ def _by_doi(records: pl.DataFrame) -> Matcher:
 
 def _phrases(text: pl.Expr) -> pl.Expr:
     """Letters and digits, with a bar at both ends and wherever punctuation could end a title."""
-    barred = fold("|" + text + "|").str.replace_all(r'[,.:;?!()\[\]"“”–—，。]| -+ ', "|")
+    barred = fold("|" + text + "|").str.replace_all(r'[,.:;?!()\[\]"“”—，。]| [-–]+ ', "|")
     return barred.str.replace_all(r"[^\w|]|_", "").str.replace_all(r"\|+", "|")
 
 
@@ -100,10 +100,9 @@ def _by_title(records: pl.DataFrame) -> Matcher:
         comes_first = ~before.str.contains(rf"[^|]{{{_LONGEST_NAME}}}")
         is_long = title.str.len_bytes() > LONG_TITLE
         gap = (pl.col("year") - pl.col("published")).abs()
-        alone = (before == "") & (text == title)
         fits = fits.filter(
             (by_author & (gap == 0))
-            | (is_long & comes_first & ((gap == 0) | alone | (by_author & (gap.fill_null(0) <= 1))))
+            | (is_long & comes_first & ((gap == 0) | ((by_author | (before == "")) & (gap.fill_null(0) <= 1))))
         )
         fit = title.str.len_bytes().cast(pl.Int64) * 4 + by_author * 2 - gap.fill_null(1).clip(0, 1)
         return fits.with_columns(fit=fit).filter(pl.col("fit") == pl.col("fit").max().over("reference"))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-import numpy as np
 import polars as pl
 
 from swaymap.network.build import complete, keep
@@ -19,8 +18,8 @@ def resolve_links(harvest: Harvest, records: pl.DataFrame) -> pl.DataFrame:
     """Links from all that points at a document. A pointer that finds none becomes a mention, if it names a user."""
     notes, links = harvest.notes, [complete("links", None).drop("weight")]
     ids = records.select("id", "document").unique("id", keep="first", maintain_order=True)
-    if cites := harvest.frames.pop("cites", None):
-        links.append(_resolve_hashed(cites, ids, notes))
+    if "cites" in harvest.frames:
+        links.append(_resolve_hashed(pl.concat(harvest.frames.pop("cites")), ids, notes))
     others = []
     if (pointers := harvest.take("pointers")) is not None:
         pointers = _as_documents(_as_documents(pointers, "source", ids), "target", ids)
@@ -44,28 +43,22 @@ def _as_documents(table: pl.DataFrame, column: str, ids: pl.DataFrame) -> pl.Dat
     return table.with_columns(found.alias(column))
 
 
-def _resolve_hashed(batches: list[pl.DataFrame], ids: pl.DataFrame, notes: Counter[str]) -> pl.DataFrame:
+def _resolve_hashed(cites: pl.DataFrame, ids: pl.DataFrame, notes: Counter[str]) -> pl.DataFrame:
     """Tens of millions of citations are matched as numbers, and only those that resolve become text again."""
     documents = ids["document"].unique(maintain_order=True)
-    index = ids.select(hash=pl.col("id").hash(), row=pl.Series(rows_of(ids["document"], documents))).sort("hash")
-    hashes, rows = index["hash"].to_numpy(), index["row"].to_numpy().astype(np.int64)
-    found, seen = [], 0
-    while batches and len(hashes):
-        wanted = batches.pop().to_numpy()
-        at = np.searchsorted(hashes, wanted).clip(max=len(hashes) - 1)
-        at = at[(hashes[at] == wanted).all(axis=1)]
-        found.append(rows[at[:, 0]] * len(documents) + rows[at[:, 1]])
-        seen += len(wanted)
-    pairs = np.concatenate(found or [rows[:0]])
-    found.clear()
-    pairs.sort()
-    distinct = pairs[np.diff(pairs, prepend=-1) != 0]
-    notes.update(
-        {REFERENCES_SEEN: seen, _BY_ID: len(pairs), OUTSIDE: seen - len(pairs), _REPEATED: len(pairs) - len(distinct)}
+    rows = pl.Series(rows_of(ids["document"], documents), dtype=pl.Int64)
+    index = ids.select(hash=pl.col("id").hash(), row=rows).lazy()
+    found = cites.lazy().join(index, left_on="target", right_on="hash").join(index, left_on="source", right_on="hash")
+    pairs = (
+        found.select(pl.col("row_right") * len(documents) + pl.col("row"))
+        .collect(engine="streaming")
+        .to_series()
+        .sort()
     )
-    del pairs
-    ends = {
-        "source": documents.gather(distinct // len(documents)),
-        "target": documents.gather(distinct % len(documents)),
-    }
+    distinct = pairs.unique(maintain_order=True)
+    notes.update({REFERENCES_SEEN: len(cites), _BY_ID: len(pairs), OUTSIDE: len(cites) - len(pairs)})
+    notes[_REPEATED] += len(pairs) - len(distinct)
+    del cites, found, pairs
+    size = max(len(documents), 1)
+    ends = {"source": documents.gather(distinct // size), "target": documents.gather(distinct % size)}
     return pl.DataFrame(ends).with_columns(kind=pl.lit("citation"))

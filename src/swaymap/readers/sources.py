@@ -17,7 +17,7 @@ from swaymap.readers import limits
 
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _CODECS = {
-    b"\x1f\x8b": "gzip",
+    b"\x1f\x8b": "isal.igzip",
     b"BZh": "bz2",
     b"\xfd7zXZ": "lzma",
     b"\x28\xb5\x2f\xfd": _ZSTD,
@@ -73,9 +73,14 @@ class Source:
         with self.text(newline) as stream:
             yield from self._bounded_lines(stream)
 
+    @property
+    def byte_encoding(self) -> str:
+        """The encoding of `byte_lines`, which always extends ASCII."""
+        return "utf-8" if not self.encoding or self.encoding.lower().startswith("utf") else self.encoding
+
     def byte_lines(self) -> Iterator[bytes]:
-        """Lines in an encoding that extends ASCII, for formats whose records each state their own."""
-        if (self.encoding or "").lower().startswith(("utf-16", "utf-32", "utf-8-sig")):
+        """Lines left undecoded, for a decoder of bytes or for records that each state their own encoding."""
+        if self.encoding != self.byte_encoding:
             yield from (line.encode() for line in self.lines())
             return
         with self.binary() as stream:

@@ -76,7 +76,7 @@ def _decoded(header: str, source: Source) -> str:
 def _text(content: bytes, charset: str | None, source: Source) -> str:
     """Archives that state no charset are read in the file's own."""
     try:
-        return content.decode(charset or source.encoding or "utf-8", "replace").encode(errors="replace").decode()
+        return content.decode(charset or source.byte_encoding, "replace").encode(errors="replace").decode()
     except (LookupError, ValueError):
         return content.decode(errors="replace")
 

@@ -31,7 +31,7 @@ class Shape(TypedDict, total=False):
     title: Any
     display_name: Any
     abstract: Any
-    abstract_inverted_index: Any
+    abstract_inverted_index: dict[str, tuple[int, ...]] | None
     publication_date: Any
     publication_year: Any
     type: Any
@@ -86,5 +86,11 @@ def uninverted(index: dict[str, list[int]] | None) -> str | None:
     """The text of a map from each word to its positions."""
     if not index:
         return None
-    words = {position: word for word, positions in index.items() for position in positions or ()}
-    return " ".join(map(words.__getitem__, sorted(words)))
+    try:  # positions nearly always count from 0 with no gap, and then need no sorting
+        words = [""] * sum(map(len, index.values()))
+        for word, positions in index.items():
+            for position in positions:
+                words[position] = word
+    except (IndexError, TypeError):
+        words = [word for _, word in sorted((at, word) for word in index for at in index[word] or ())]
+    return " ".join(words)
