@@ -30,6 +30,8 @@ COMMANDS = {
         "explain": ("queries:explain", "Show the evidence for one user's influence on another."),
         "timeline": ("queries:timeline", "Trace a user's influence over time, by topic."),
         "groups": ("queries:groups", "List the influence between groups."),
+        "concepts": ("concepts:concepts", "List the concepts in use."),
+        "spread": ("concepts:spread", "List who used a concept first, and through whom it spread."),
         "predict": ("predict:predict", "Predict the audience or the sources of documents."),
         "lift": ("reach:lift", "Measure how far influence carries through the network."),
         "seeds": ("reach:seeds", "Choose whom to win over first."),
