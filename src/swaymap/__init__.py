@@ -20,7 +20,7 @@ _HOMES = {
     "evaluate": "evaluation.forecast",
     "evaluate_links": "evaluation.links",
     "Tagger": "entities.tagger",
-    "train_tagger": "entities.tagger",
+    "train_tagger": "model.tagging",
     "load_tagger": "entities.tagger",
 }
 __all__ = list(_HOMES)

@@ -9,7 +9,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.network.network import Network
-from swaymap.network.outputs import Outputs, list_outputs
+from swaymap.network.outputs import Outputs, list_outputs, tie_sources
 from swaymap.text.vocabulary import Vocabulary
 
 TIE_SCHEMA = pl.Schema(
@@ -61,7 +61,4 @@ class Fitted:
     @cached_property
     def tie_users(self) -> sp.csr_array:
         """Ties by users: who gets a tie's credit, each row summing to 1, or 0 for an authorless target."""
-        authorship = self.network.authorship
-        sources = sp.vstack([authorship, sp.eye_array(authorship.shape[1], dtype=np.float32, format="csr")], "csr")
-        user = self.ties["user"].to_numpy()
-        return sources[np.where(user >= 0, authorship.shape[0] + user, self.ties["target"].to_numpy())]
+        return tie_sources(self.network.authorship, self.ties)

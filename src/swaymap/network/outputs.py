@@ -33,3 +33,10 @@ def list_outputs(network: Network) -> Outputs:
         time=pl.concat([documents["time"], actions["time"]]),
         users=sp.vstack([network.authorship, actors], "csr"),
     )
+
+
+def tie_sources(authorship: sp.csr_array, ties: pl.DataFrame) -> sp.csr_array:
+    """Ties by users: who gets each tie's credit, its `user` or else the authors of its `target`."""
+    people = sp.vstack([authorship, sp.eye_array(authorship.shape[1], dtype=np.float32, format="csr")], "csr")
+    user = ties["user"].to_numpy()
+    return people[np.where(user >= 0, authorship.shape[0] + user, ties["target"].to_numpy())]

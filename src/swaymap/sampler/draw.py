@@ -88,12 +88,15 @@ def draw_documents(
     end_token = np.zeros(IN_FLIGHT, np.uint64)
     documents = np.zeros(IN_FLIGHT, np.uint64)
     own_mass = np.zeros(IN_FLIGHT, np.float32)
+    drawn = np.zeros(IN_FLIGHT, np.uint16)
+    topical_weights = np.zeros(IN_FLIGHT, np.float32)
+    origin_draws = np.zeros(IN_FLIGHT, np.float32)
     waiting, busy = first, True
 
     while busy:
         busy = False
         for turn in range(IN_FLIGHT):
-            counts_row, own_row, borrowed_at = 3 * turn, 3 * turn + 1, 3 * turn + 2
+            own_row, borrowed_at = 3 * turn + 1, 3 * turn + 2
             token = next_token[turn]
             if token < end_token[turn]:
                 word, old = words[token], topics[token]
@@ -110,19 +113,25 @@ def draw_documents(
                     store(scratch, sums_row, column, sums)
 
                 # Topics are searched lane by lane, which needs one prefix sum however many there are.
-                for_topic, for_origin = uniform_pair(key, token)
+                for_topic, origin_draws[turn] = uniform_pair(key, token)
                 through_lane = running_sum(sums)
-                topical = last(through_lane)
+                topical = topical_weights[turn] = last(through_lane)
                 limits = splat(for_topic * topical) - (through_lane - sums)
                 passed = 0
                 for column in range(0, width, LANES):
                     passed += count_at_most(load(scratch, sums_row, column), limits)
-                topic = topic_at[np.uint64(passed)]
+                drawn[turn] = topic_at[np.uint64(passed)]
 
+        # Counts change in a loop of their own: a store to an address that is still being drawn holds up later loads.
+        for turn in range(IN_FLIGHT):
+            counts_row, own_row, borrowed_at = 3 * turn, 3 * turn + 1, 3 * turn + 2
+            token = next_token[turn]
+            if token < end_token[turn]:
+                topic, topical, mass = drawn[turn], topical_weights[turn], own_mass[turn]
                 total = topical + mass * repeated[token]
                 own = scratch[own_row, topic]
                 either = own + mass * scratch[borrowed_at, topic]
-                stays = for_origin * total * either < topical * own
+                stays = origin_draws[turn] * total * either < topical * own
                 topics[token], is_own[token] = topic, stays
                 if len(surprise):
                     surprise[token] = mass / total

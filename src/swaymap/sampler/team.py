@@ -39,3 +39,7 @@ class Team:
         for helper in helpers:
             helper.result()
         return [results[index] for index in range(len(spans))]
+
+    def share(self, kernel: Callable[..., None], spans: list[tuple[int, int]], *arguments: object) -> None:
+        """Call `kernel(first, stop, *arguments)` on each span."""
+        self.run(lambda first, stop: kernel(first, stop, *arguments), spans)

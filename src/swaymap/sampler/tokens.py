@@ -28,6 +28,16 @@ class TokenSampler:
         )
         self.evidence = Evidence(np.zeros(count, np.float32), np.zeros(count, np.float32))
         self._topic_at = search_order(topics, width)
+        self._rounds: dict[int, list[tuple[int, int]]] = {}
+
+    def draw_round(
+        self, turn: int, rounds: int, words: PlainWords, key: np.uint64, keep_evidence: bool
+    ) -> list[np.ndarray]:
+        """Redraw one of the `rounds` equal parts of a sweep."""
+        if rounds not in self._rounds:
+            self._rounds[rounds] = even_spans(self.state.starts, rounds)
+        spans = self._rounds[rounds]
+        return self.draw(*spans[turn], words, key, keep_evidence) if turn < len(spans) else []
 
     def draw(self, first: int, stop: int, words: PlainWords, key: np.uint64, keep_evidence: bool) -> list[np.ndarray]:
         """Redraw documents `first` to `stop`, and return the moves to apply to `words`."""
@@ -43,3 +53,11 @@ class TokenSampler:
             return words.moves(span, state.words[span], old, state.topics[span], ~key)
 
         return self.team.run(job, even_spans(state.starts, self.team.threads, first, stop))
+
+    def log_likelihood(self) -> float:
+        """The sum over tokens of the log probability of their word given all else, up to the mixtures' scale."""
+        return -float(np.log(self.evidence.surprise).sum(dtype=np.float64))
+
+    def saved(self) -> dict[str, np.ndarray]:
+        """The arrays that a checkpoint keeps."""
+        return {"token_topics": self.state.topics, "is_own": self.state.is_own}

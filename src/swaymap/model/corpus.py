@@ -1,0 +1,46 @@
+"""A network made ready for sampling."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from swaymap.model.ties import list_ties, originals
+from swaymap.network.network import Network
+from swaymap.network.outputs import Outputs, list_outputs
+
+
+@dataclass(eq=False)
+class Corpus:
+    network: Network
+    outputs: Outputs
+    original: np.ndarray  # see `originals`
+    ties: pl.DataFrame  # see `list_ties`
+
+    @classmethod
+    def of(cls, network: Network) -> "Corpus":
+        outputs, original = list_outputs(network), originals(network)
+        return cls(network, outputs, original, list_ties(network, outputs, original))
+
+    def texts(self) -> pl.DataFrame:
+        """The columns to tokenise, blank where a document only repeats another."""
+        texts = self.network.documents.select(pl.selectors.by_name("text", "tokens", require_all=False))
+        is_original = self.original == np.arange(len(texts))
+        if is_original.all():
+            return texts
+        return texts.select(pl.when(pl.Series(is_original)).then(pl.all())).with_columns(pl.col("text").fill_null(""))
+
+    @cached_property
+    def is_act_tie(self) -> np.ndarray:
+        return self.outputs.is_act[self.ties["output"].to_numpy()]
+
+    @cached_property
+    def writers(self) -> sp.csr_array:
+        """Documents by users: whose words each holds. Those of a retweet with no original are the named person's."""
+        network = self.network
+        kept = sp.csr_array(network.authorship * ~network.is_retweet[:, None])
+        named = self.ties.filter(self.is_act_tie & (self.ties["target"] < 0).to_numpy()).unique("output", keep="first")
+        ends = named["output"].to_numpy(), named["user"].to_numpy()
+        return sp.csr_array(kept + sp.csr_array((np.ones(len(named), np.float32), ends), kept.shape))

@@ -1,0 +1,105 @@
+"""What the network says about each tie before any word is read."""
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from swaymap.model.corpus import Corpus
+from swaymap.network.outputs import tie_sources
+from swaymap.sampler.vectors import kernel
+from swaymap.sampler.weights import TiePriors
+
+POOLED_AUTHORS = 4  # the first three and the last, on either side: a tie touches at most 16 pairs of users
+_MAX_REFERENCES = 1000  # of one source, when counting triangles
+
+
+def tie_priors(corpus: Corpus, ties: pl.DataFrame, can_repeat: np.ndarray) -> TiePriors:
+    """Priors for `ties`, which are those of written documents."""
+    network = corpus.network
+    document, target = ties["output"].to_numpy(), ties["target"].to_numpy()
+    starts = np.searchsorted(document, np.arange(len(network.documents) + 1))
+    standing = network_standing(starts, target) * ties["weight"].to_numpy()
+    # More sources make a document more derivative, but less than in proportion.
+    counts, total = np.diff(starts)[document], np.bincount(document, standing)[document]
+    odds = standing / np.maximum(np.sqrt(total / standing.mean()) * standing.mean(), 1e-30) if len(ties) else counts
+    kind = 2 * (ties["kind"].rank("dense").to_numpy().astype(np.int64) - 1) + can_repeat
+    takers = lead_authors(network.authorship)[document]
+    givers = tie_sources(lead_authors(network.authorship), ties)
+    pools = [takers, pair_pool(takers, givers)]
+    return TiePriors(document, odds.astype(np.float32), kind, can_repeat, pools)
+
+
+def network_standing(starts: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """A source counts for more if it is widely cited, and if others cite it together with the citing document."""
+    cited = np.bincount(target + 1)[target + 1] * (target >= 0)
+    cocited = count_triangles(starts, target)[2]
+    return np.log(2 + cited) * np.log(2 + cocited)
+
+
+@kernel
+def count_triangles(starts: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """For each link a→b, three rows: references that they share, a's references that cite b, and citers of both."""
+    counts = np.zeros((3, len(target)), np.int32)
+    tie_to = np.full(len(starts), -1, np.int32)  # the last entry takes the ties that have no target
+    for document in range(len(starts) - 1):
+        for tie in range(starts[document], starts[document + 1]):
+            tie_to[target[tie]] = tie
+        tie_to[-1] = -1
+        for tie in range(starts[document], starts[document + 1]):
+            if target[tie] >= 0:
+                begin = starts[target[tie]]
+                for onward in range(begin, min(starts[target[tie] + 1], begin + _MAX_REFERENCES)):
+                    closing = tie_to[target[onward]]
+                    if closing >= 0:
+                        counts[0, tie] += 1
+                        counts[1, closing] += 1
+                        counts[2, onward] += 1
+        for tie in range(starts[document], starts[document + 1]):
+            tie_to[target[tie]] = -1
+    return counts
+
+
+def lead_authors(authorship: sp.csr_array, most: int = POOLED_AUTHORS) -> sp.csr_array:
+    """Equal parts for at most `most` authors of each document: the first ones and the last."""
+    counts = np.diff(authorship.indptr)
+    place = np.arange(authorship.nnz) - np.repeat(authorship.indptr[:-1], counts)
+    kept = (place < most - 1) | (place == np.repeat(counts, counts) - 1)
+    counts = np.minimum(counts, most)
+    parts = np.repeat(1 / np.maximum(counts, 1), counts).astype(np.float32)
+    starts = np.concatenate([[0], np.cumsum(counts)]).astype(authorship.indptr.dtype)
+    return sp.csr_array((parts, authorship.indices[kept], starts), authorship.shape)
+
+
+def pair_pool(takers: sp.csr_array, givers: sp.csr_array) -> sp.csr_array:
+    """Ties by the pairs of users that more than one tie joins."""
+    by_user = sp.csr_array(takers.T)
+    tie, pair = _number_pairs(by_user.indptr, by_user.indices, givers.indptr, givers.indices, givers.shape[1])
+    parts = 1 / np.maximum(np.diff(takers.indptr) * np.diff(givers.indptr), 1).astype(np.float32)
+    return sp.csr_array((parts[tie], (tie, pair)), (takers.shape[0], pair.max(initial=0) + 1))
+
+
+@kernel
+def _number_pairs(
+    tie_starts: np.ndarray, ties: np.ndarray, giver_starts: np.ndarray, givers: np.ndarray, users: int
+) -> tuple[np.ndarray, np.ndarray]:
+    size = 0
+    for tie in ties:
+        size += giver_starts[tie + 1] - giver_starts[tie]
+    members, pairs = np.empty(size, np.int32), np.empty(size, np.int32)
+    last_taker, repeated_for = np.full(users, -1, np.int32), np.full(users, -1, np.int32)
+    number = np.zeros(users, np.int32)
+    size = count = 0
+    for taker in range(users):
+        for tie in ties[tie_starts[taker] : tie_starts[taker + 1]]:
+            for at in range(giver_starts[tie], giver_starts[tie + 1]):
+                giver = givers[at]
+                if last_taker[giver] == taker and repeated_for[giver] != taker:
+                    repeated_for[giver], number[giver] = taker, count
+                    count += 1
+                last_taker[giver] = taker
+        for tie in ties[tie_starts[taker] : tie_starts[taker + 1]]:
+            for at in range(giver_starts[tie], giver_starts[tie + 1]):
+                if repeated_for[givers[at]] == taker:
+                    members[size], pairs[size] = tie, number[givers[at]]
+                    size += 1
+    return members[:size], pairs[:size]

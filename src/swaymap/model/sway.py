@@ -1,0 +1,80 @@
+"""Setting up the default model's chain for a corpus, and reading its estimates."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from swaymap.model.acts import act_strengths
+from swaymap.model.corpus import Corpus
+from swaymap.model.findings import Findings, kept_topics, main_topics, scaled_to, tie_table
+from swaymap.model.options import Options
+from swaymap.model.priors import tie_priors
+from swaymap.network.outputs import tie_sources
+from swaymap.sampler.chain import Estimates
+from swaymap.sampler.randomness import stream_key
+from swaymap.sampler.shard import Shard, ShardTies
+from swaymap.sampler.sway import SwayChain
+from swaymap.sampler.words import PlainWords
+from swaymap.text.vocabulary import Tokens
+
+
+class SwayFit:
+    def __init__(
+        self,
+        corpus: Corpus,
+        tokens: Tokens,
+        document_words: sp.csr_array,
+        word_model: Callable[[Tokens], PlainWords],
+        options: Options,
+    ) -> None:
+        self.corpus, self.ties = corpus, corpus.ties.filter(~corpus.is_act_tie)
+        ties, words = self.ties, word_model(tokens)
+        target, user = ties["target"].to_numpy(), ties["user"].to_numpy()
+        documents = len(corpus.original)
+        sources, rows = np.unique(np.where(target >= 0, corpus.original[target], documents + user), return_inverse=True)
+        cited, mentioned = sources[sources < documents], sources[sources >= documents] - documents
+        chances = repeat_chances(document_words[cited], document_words)
+        chances.resize((len(sources), chances.shape[1]))
+        starts = np.searchsorted(ties["output"].to_numpy(), np.arange(documents + 1))
+        shard_ties = ShardTies(starts, rows.astype(np.uint32), cited, chances)
+        key = stream_key(options.seed)
+        shard = Shard(tokens, corpus.writers, shard_ties, words.topics, key, options.threads)
+        words.start(shard.state.words, shard.state.topics, key)
+        priors = tie_priors(corpus, ties, np.diff(chances.indptr)[rows] > 0)
+        neighbours = options.social * _neighbours(corpus) if options.social else None
+        self.chain = SwayChain(shard, words, priors, mentioned, neighbours, options.seed, options.shortcuts)
+
+    def findings(self, estimates: Estimates) -> Findings:
+        corpus, topics = self.corpus, self.chain.words.topics
+        document_topics = main_topics(estimates.document_topics, topics)[corpus.original]
+        ties = tie_table(self.ties, estimates.strength, estimates.error)
+        tie_topics = kept_topics(estimates.kept_topics, estimates.kept_parts, topics)
+        if corpus.is_act_tie.any():
+            acts = corpus.ties.filter(corpus.is_act_tie)
+            strength = act_strengths(corpus, acts, document_topics)
+            ties = pl.concat([ties, tie_table(acts, strength, np.sqrt(strength * np.maximum(1 - strength, 0)))])
+            items = corpus.outputs.document[acts["output"].to_numpy()]
+            order = np.argsort(ties["output"].to_numpy(), kind="stable")
+            ties, tie_topics = ties[order], sp.vstack([tie_topics, document_topics[items]], "csr")[order]
+        return Findings(
+            estimates.word_topics, document_topics, ties, scaled_to(tie_topics, ties["strength"].to_numpy())
+        )
+
+
+def repeat_chances(source_words: sp.csr_array, document_words: sp.csr_array) -> sp.csr_array:
+    """Each source's chance of passing on each of its words."""
+    return scaled_to(source_words, np.float32(1))
+
+
+def _neighbours(corpus: Corpus) -> sp.csr_array:
+    """Users by users: the mean over those whom each follows, cites, answers or mentions."""
+    network, ties = corpus.network, corpus.ties
+    tied = corpus.outputs.users[ties["output"].to_numpy()].T @ tie_sources(network.authorship, ties)
+    ends = network.user_rows(network.follows["user"]), network.user_rows(network.follows["friend"])
+    pairs = sp.coo_array(tied + sp.csr_array((np.ones(len(ends[0]), np.float32), ends), tied.shape))
+    others = pairs.row != pairs.col
+    return scaled_to(
+        sp.csr_array((pairs.data[others], (pairs.row[others], pairs.col[others])), pairs.shape), np.float32(1)
+    )

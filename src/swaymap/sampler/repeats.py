@@ -1,0 +1,78 @@
+"""The words that a document shares with each of its sources, indexed once before sampling."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from swaymap.sampler.draw import TokenState
+from swaymap.sampler.team import Team, even_spans
+from swaymap.sampler.vectors import kernel
+
+
+class Repeats(NamedTuple):
+    """Tie t could have supplied the tokens `places[starts[t]:starts[t + 1]]` of its document, with these chances."""
+
+    starts: np.ndarray
+    places: np.ndarray  # uint32, from the start of the document
+    chances: np.ndarray
+
+
+def index_repeats(
+    state: TokenState, tie_starts: np.ndarray, sources: np.ndarray, source_words: sp.csr_array, team: Team
+) -> Repeats:
+    """Match each document's tokens with rows `sources` of `source_words`, the chances of repeating each word."""
+    starts = np.zeros(len(sources) + 1, np.int64)
+    spans = even_spans(tie_starts, team.threads)
+    bags = source_words.indptr, source_words.indices, source_words.data, source_words.shape[1]
+
+    def match(repeats: Repeats, fill: bool) -> Repeats:
+        team.run(lambda first, stop: _match(first, stop, state, tie_starts, sources, *bags, repeats, fill), spans)
+        return repeats
+
+    match(Repeats(starts, np.empty(0, np.uint32), np.empty(0, np.float32)), fill=False)
+    np.cumsum(starts, out=starts)
+    return match(Repeats(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32)), fill=True)
+
+
+@kernel
+def _match(
+    first: int,
+    stop: int,
+    state: TokenState,
+    tie_starts: np.ndarray,
+    sources: np.ndarray,
+    bag_starts: np.ndarray,
+    bag_words: np.ndarray,
+    bag_chances: np.ndarray,
+    vocabulary_size: int,
+    repeats: Repeats,
+    fill: bool,
+) -> None:
+    """Count each tie's matches into `repeats.starts` or, once those are summed, fill them in.
+
+    Only a word's first use in a document can be a repeat: later uses say nothing more about where it came from.
+    """
+    place_of = np.zeros(vocabulary_size, np.uint32)  # counted from 1
+    for document in range(first, stop):
+        if tie_starts[document] == tie_starts[document + 1]:
+            continue
+        words = state.words[state.starts[document] : state.starts[document + 1]]
+        for place in range(len(words), 0, -1):
+            place_of[words[place - 1]] = place
+        for tie in range(tie_starts[document], tie_starts[document + 1]):
+            begin, end = np.uint64(bag_starts[sources[tie]]), np.uint64(bag_starts[sources[tie] + 1])
+            if fill:
+                at, full = np.uint64(repeats.starts[tie]), np.uint64(repeats.starts[tie + 1])
+                while at < full:
+                    place = place_of[np.uint32(bag_words[begin])]
+                    repeats.places[at], repeats.chances[at] = place - 1, bag_chances[begin]
+                    at += np.uint64(place > 0)
+                    begin += np.uint64(1)
+            else:
+                matches = 0
+                for entry in range(begin, end):
+                    matches += place_of[np.uint32(bag_words[entry])] > 0
+                repeats.starts[tie + 1] = matches
+        for word in words:
+            place_of[word] = 0

@@ -1,0 +1,79 @@
+"""The default model's chain: documents borrow topics and words from the documents that they link to."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from swaymap.sampler.chain import Chain, Estimates, Shortcuts
+from swaymap.sampler.habits import TopicPrior
+from swaymap.sampler.infer import word_probabilities
+from swaymap.sampler.shard import Shard
+from swaymap.sampler.vectors import padded
+from swaymap.sampler.weights import TiePriors, TieWeights
+from swaymap.sampler.words import PlainWords
+
+
+class SwayChain(Chain):
+    """`mentioned` lists the users who are a source in person; `neighbours` smooths each user's interests."""
+
+    def __init__(
+        self,
+        shard: Shard,
+        words: PlainWords,
+        priors: TiePriors,
+        mentioned: np.ndarray,
+        neighbours: sp.csr_array | None,
+        seed: int,
+        shortcuts: Shortcuts,
+    ) -> None:
+        super().__init__(words, int(shard.lengths.sum()), seed, shortcuts)
+        self.shard, self.mentioned, self.neighbours = shard, mentioned, neighbours
+        self.weights = TieWeights(priors, shard.lengths)
+        self.prior = TopicPrior.initial(words.topics, padded(words.topics))
+        self.tie_sums = np.zeros((3, len(priors.odds)), np.float32)
+
+    def _refresh(self) -> None:
+        interests = self.shard.sum_interests()
+        if self.neighbours is not None:
+            interests = interests + self.neighbours @ interests
+        sums, _ = self.shard.set_habits(interests, self.prior)
+        people = interests[self.mentioned] + self.prior.base / self.prior.base.sum()
+        self.shard.set_sources(people / people.sum(1, keepdims=True), *self.weights.odds())
+        if self.sweeps >= 12:  # random first topics say nothing about the prior
+            self.prior.learn(*sums)
+
+    def _draw(self, turn: int, rounds: int, key: np.uint64, keep_evidence: bool) -> list[np.ndarray]:
+        return self.shard.draw_round(turn, rounds, self.words, key, keep_evidence)
+
+    def _take_stock(self, observe: bool) -> dict[str, float]:
+        weights = self.weights
+        log_likelihood = self.shard.log_likelihood() + weights.log_own_weight()
+        credit = self.shard.credit_sources()
+        if self.sweeps >= 12:
+            weights.learn(credit)
+        if observe:
+            self.shard.observe()
+            self.tie_sums[0] += weights.shares
+            self.tie_sums[1] += weights.shares**2
+            self.tie_sums[2] += credit.squares
+        return {"log_likelihood": log_likelihood / self.tokens, "influenced": weights.influenced()}
+
+    def state(self) -> dict[str, np.ndarray]:
+        weights = {name: getattr(self.weights, name) for name in ("shares", "repeat_share")}
+        return super().state() | self.shard.saved() | self.prior._asdict() | weights | {"tie_sums": self.tie_sums}
+
+    def learned(self) -> dict[str, Any]:
+        return {
+            "topic_prior": float(self.prior.base.sum()),
+            "loyalty": float(self.prior.loyalty[0]),
+            "repeat_share": float(self.weights.repeat_share[0]),
+        }
+
+    def finish(self) -> Estimates:
+        counts = self.word_sums / self.observations
+        document_topics, *kept = self.shard.finish(self.observations, word_probabilities(counts))
+        strength, second_moment, squares = self.tie_sums / self.observations
+        information = np.maximum(squares - self.weights.tie_lengths * strength**2, 0)
+        error = np.sqrt(strength**2 / (information + strength * 2 + 1e-12) + np.maximum(second_moment - strength**2, 0))
+        return Estimates(counts, document_topics, strength, error, *kept)
