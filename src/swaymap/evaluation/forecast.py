@@ -1,0 +1,141 @@
+"""The model's predictions beside simpler methods', on the user's own data."""
+
+import warnings
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from swaymap.errors import SwaymapError
+from swaymap.evaluation.measures import TOP, judge_ranking, reliability, summarise, threshold_curve
+from swaymap.evaluation.split import Split
+from swaymap.influence.periods import When
+from swaymap.network.network import Network
+from swaymap.prediction.baselines import recent_activity
+from swaymap.prediction.examples import Progress
+from swaymap.prediction.features import CANDIDATES
+from swaymap.prediction.forecaster import METHODS, PAPER_METHODS, forecaster
+from swaymap.prediction.history import History
+from swaymap.prediction.predict import answers, check_task, no_progress, questions
+from swaymap.prediction.timeline import TASKS, Cases, Task, Timeline
+
+
+class Evaluation(NamedTuple):
+    """Every frame starts with the `task`.
+
+    Attributes:
+        measures: For each `method` and `measure` (map, recall@10, recall@100, auc), its `value` and its
+            `difference` from the ranker's, each with a 90% interval, and the number of `documents`.
+        probabilities: The paper's Table 3: the `average` and `variance` of each method's score on true cases.
+        curves: The paper's Figs. 7 and 8: the share of true cases (`precision`) scored above each `threshold`.
+        calibration: For bands of the ranker's score, the mean `predicted` and the share `observed`.
+        cut: The first moment that the model did not see.
+    """
+
+    measures: pl.DataFrame
+    probabilities: pl.DataFrame
+    curves: pl.DataFrame
+    calibration: pl.DataFrame
+    cut: datetime
+
+
+class Outcome(NamedTuple):
+    """How one method did."""
+
+    figures: np.ndarray  # documents by measures
+    scores_of_right: np.ndarray
+    calibrated: np.ndarray  # the top scores that claim to be probabilities
+    came_true: np.ndarray
+
+
+def evaluate(
+    network: Network,
+    task: str | None = None,
+    *,
+    cut: When | None = None,
+    documents: str | None = None,
+    queries: int = 1000,
+    seed: int = 0,
+    progress: Progress | None = None,
+    **fit_options: Any,
+) -> Evaluation:
+    """Fit a model to the earlier part of a network, and test every method of prediction on the rest.
+
+    Args:
+        network: Dated documents with links, actions or mentions.
+        task: "audience" or "sources". By default, each one that the data has answers for.
+        cut: The year, month, day or moment at which the test begins. By default, 85% of the way through the record.
+        documents: Whose audience to predict: "new" documents, those "known" at the cut, or "all". By default new
+            ones, or all where the network has no links.
+        queries: The most documents to test on for each task, drawn from those that have an answer.
+        seed: For the fit, the draw and the intervals.
+        progress: Called with a label, the steps done and their total.
+        fit_options: Passed to `swaymap.fit`, such as `topics` or `model`.
+    """
+    from swaymap.model.fit import fit
+
+    if queries < 1:
+        raise SwaymapError(f"The number of documents to test on must be at least 1, not {queries}.")
+    split = Split(network, cut)
+    tests = {name: split.cases(name, documents, queries, seed) for name in ([check_task(task)] if task else TASKS)}
+    tests = {name: cases for name, cases in tests.items() if len(cases.documents)}
+    if not tests:
+        raise SwaymapError(
+            f"There is nothing to predict: from {split.moment} on, no document has "
+            f"{task or 'an audience or sources'} among the people seen before. Try an earlier cut."
+        )
+    history = History(fit(split.past, seed=seed, progress=progress, **fit_options), Timeline(split.past))
+    parts = []
+    for name, cases in tests.items():
+        if len(cases.documents) < 30:
+            warnings.warn(f"Only {len(cases.documents)} documents test the {name}: too few to rely on.", stacklevel=1)
+        outcomes = try_methods(split, history, name, cases, METHODS, progress or no_progress)
+        parts.append([frame.select(pl.lit(name).alias("task"), pl.all()) for frame in _frames(outcomes, seed)])
+    measures, probabilities, curves, calibration = (pl.concat(frames) for frames in zip(*parts, strict=True))
+    return Evaluation(measures, probabilities, curves, calibration, split.moment)
+
+
+def try_methods(
+    split: Split,
+    history: History,
+    task: Task,
+    cases: Cases,
+    methods: Iterable[str],
+    progress: Progress = no_progress,
+    without: Collection[str] = (),
+) -> dict[str, Outcome]:
+    """Put the same questions to each method. Users whom a method scores alike are ordered by recent activity."""
+    asked = list(questions(history, split.network.documents[cases.documents]))
+    activity, outcomes = recent_activity(history, task)(asked[0]), {}
+    for method in methods:
+        chosen = forecaster(history, task, method, progress, without)
+        top = CANDIDATES if method in ("ranker", "blend") else len(activity)
+        rows = []
+        for i, answer in enumerate(answers(chosen, asked, top)):
+            scores, right, eligible = np.zeros(len(activity)), np.zeros(len(activity), bool), history.known_users.copy()
+            scores[answer.users] = answer.score
+            right[cases.answers.indices[cases.answers.indptr[i] : cases.answers.indptr[i + 1]]] = True
+            eligible[asked[i].present(history, task).nodes] = False
+            eligible |= right
+            claimed = answer.users[~np.isnan(answer.probability)][:TOP]
+            figures = judge_ranking(scores[eligible], activity[eligible], right[eligible])
+            rows.append(([figures], scores[right], scores[claimed], right[claimed]))
+            progress(f"Testing {method} on the {task}", i + 1, len(asked))
+        outcomes[method] = Outcome(*(np.concatenate(part) for part in zip(*rows, strict=True)))
+    return outcomes
+
+
+def _frames(outcomes: dict[str, Outcome], seed: int) -> list[pl.DataFrame]:
+    ranker = outcomes["ranker"]
+    probable = ["ranker"] * bool(len(ranker.calibrated)) + list(PAPER_METHODS)
+    scores = {method: outcomes[method].scores_of_right for method in probable}
+    table = [(method, values.mean(), values.var()) for method, values in scores.items()]
+    curves = [threshold_curve(values).select(pl.lit(name).alias("method"), pl.all()) for name, values in scores.items()]
+    return [
+        summarise({method: outcome.figures for method, outcome in outcomes.items()}, seed),
+        pl.DataFrame(table, ["method", "average", "variance"], orient="row"),
+        pl.concat(curves),
+        reliability(ranker.calibrated, ranker.came_true),
+    ]

@@ -1,0 +1,53 @@
+"""Turning scores into probabilities."""
+
+import numpy as np
+from scipy.special import expit
+
+KNOTS = np.array([-9, -7, -5, -4, -3, -2, 0, 10])  # in log-odds
+RIDGE = 30.0
+
+
+def fit_chances(shares: np.ndarray, summaries: np.ndarray, right: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Coefficients for `chances`, from documents by listed users. They never reverse the order of a list."""
+    listed = weight > 0
+    inputs = np.hstack([_curve(shares[listed]), summaries[np.nonzero(listed)[0]]])
+    ridge = np.append(0.01, np.full(inputs.shape[1] - 1, RIDGE))
+    coefficients = fit_logistic(inputs, right[listed], weight[listed], ridge)
+    coefficients[0] = max(coefficients[0], 0.05)
+    coefficients[1 : len(KNOTS)] = np.maximum(coefficients[1 : len(KNOTS)], -0.9 * coefficients[0])
+    return coefficients
+
+
+def chances(coefficients: np.ndarray, shares: np.ndarray, summary: np.ndarray) -> np.ndarray:
+    """Each user's probability: a rising curve of their softmax share, shifted by what is known of the document."""
+    curve, shift = coefficients[: len(KNOTS)], coefficients[len(KNOTS) :]
+    return expit(_curve(shares) @ curve + summary @ shift[:-1] + shift[-1])
+
+
+def _curve(shares: np.ndarray) -> np.ndarray:
+    """The log-odds, and the part of them between each two knots."""
+    log_odds = np.log(shares.astype(np.float64) / np.maximum(1 - shares, 1e-4))[:, None]
+    return np.hstack([log_odds, log_odds.clip(KNOTS[:-1], KNOTS[1:])])
+
+
+def fit_logistic(inputs: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, ridge: np.ndarray) -> np.ndarray:
+    """Coefficients, the intercept last, by Newton's method. `ridge` penalises each standardised input."""
+    mean, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 0.1)
+    design = np.column_stack([(inputs - mean) / spread, np.ones(len(inputs))])
+    penalty = np.append(ridge, 0.05)  # a little on the intercept keeps it finite when every outcome is the same
+    fitted = np.zeros(design.shape[1])
+    for _ in range(50):
+        chance = expit(design @ fitted)
+        slope = design.T @ (weights * (outcomes - chance)) - penalty * fitted
+        curvature = (design.T * (weights * chance * (1 - chance))) @ design + np.diag(penalty)
+        step = np.linalg.solve(curvature, slope)
+        size = np.abs(step).max()
+        fitted += step / max(size, 1)
+        if size < 1e-4:
+            break
+    slopes = fitted[:-1] / spread
+    return np.append(slopes, fitted[-1] - mean @ slopes)
+
+
+def logistic(coefficients: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    return expit(inputs @ coefficients[:-1] + coefficients[-1])

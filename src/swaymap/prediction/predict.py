@@ -1,0 +1,126 @@
+"""Who will respond to a document, and whom it will draw on."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from swaymap.errors import SwaymapError
+from swaymap.influence.fitted import Fitted
+from swaymap.network.network import Network
+from swaymap.prediction.examples import Progress
+from swaymap.prediction.forecaster import Answer, Blend, Rule, forecaster
+from swaymap.prediction.history import History
+from swaymap.prediction.questions import Question, pose
+from swaymap.prediction.timeline import TASKS, Task, Timeline
+
+_AT_ONCE = 2000
+
+
+def no_progress(label: str, done: int, total: int) -> None:
+    pass
+
+
+def check_task(task: str) -> Task:
+    for known in TASKS:
+        if task == known:
+            return known
+    raise SwaymapError(f'The task is "audience" or "sources", not "{task}".')
+
+
+def predict(
+    fitted: Fitted, documents: pl.DataFrame, task: str, method: str, top: int, progress: Progress
+) -> pl.DataFrame:
+    """`Model.predict`, for documents that are typed as in a Network."""
+    if top < 1:
+        raise SwaymapError(f"The number of users to list must be at least 1, not {top}.")
+    history = History(fitted, Timeline(fitted.network))
+    chosen = forecaster(history, check_task(task), method, progress)
+    found = []
+    for answer in answers(chosen, questions(history, documents), top):
+        found.append(answer)
+        progress("Predicting", len(found), len(documents))
+    return _frame(fitted.network, documents["id"], found, chosen)
+
+
+def answers(chosen: Rule | Blend, asked: Iterable[Question], top: int) -> Iterator[Answer]:
+    # The products are small, so more threads would only wait on each other, and might round differently.
+    with threadpool_limits(1, "blas"):
+        for question in asked:
+            yield chosen.answer(question, top)
+
+
+def questions(history: History, documents: pl.DataFrame) -> Iterator[Question]:
+    documents, rows = _complete(history.fitted.network, documents)
+    for start in range(0, len(documents), _AT_ONCE):
+        batch = documents.slice(start, _AT_ONCE)
+        yield from pose(history, batch, rows[start : start + _AT_ONCE], history.fitted.vocabulary.count(batch))
+
+
+def _complete(network: Network, documents: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
+    """Fill in what the model knows of its own documents, and give their rows; -1 for new ones."""
+    documents = documents.with_columns(_as_ids(network, documents["authors"]))
+    rows = network.document_rows(documents["id"])
+    held = network.documents.select(pl.col("text", "authors", "time").gather(_nullable(rows)))
+    no_text, no_authors = documents["text"].str.strip_chars() == "", documents["authors"].list.len() == 0
+    if "tokens" in documents:
+        no_text &= documents["tokens"].is_null()
+    same_text, same_authors, same_time = (documents[column.name].eq_missing(column) for column in held)
+    # Two files may both number their documents from 1, so an id alone does not make a document the model's own.
+    alike = same_text | (no_text & (no_authors | same_authors)) | (same_authors & same_time)
+    known = alike & pl.Series(rows >= 0)
+    _check(documents["id"], clashing=~known & pl.Series(rows >= 0), empty=~known & no_text & no_authors)
+    filled = documents.with_columns(
+        text=pl.when(known & no_text).then(held["text"]).otherwise("text"),
+        authors=pl.when(known & no_authors).then(held["authors"]).otherwise("authors"),
+        time=pl.coalesce("time", pl.when(known).then(held["time"])),
+    )
+    return filled, np.where(known.to_numpy(), rows, -1)
+
+
+def _as_ids(network: Network, authors: pl.Series) -> pl.Series:
+    """An author who is no user's id is matched, in any letter case, to the one user with that id or name."""
+    users = network.users
+    keys = pl.concat([users.select("user", key=pl.col(name).str.to_lowercase()) for name in ("user", "name")])
+    keys = keys.unique().filter(pl.col("key").is_unique())
+    named = authors.explode().drop_nulls().unique()
+    others = named.filter(network.user_rows(named) < 0).to_frame("author")
+    found = others.join(keys, left_on=pl.col("author").str.to_lowercase(), right_on="key")
+    return authors.list.eval(pl.element().replace(dict(found.select("author", "user").iter_rows())))
+
+
+def _check(ids: pl.Series, clashing: pl.Series, empty: pl.Series) -> None:
+    if ids.is_duplicated().any():
+        raise SwaymapError(f'The id "{ids.filter(ids.is_duplicated())[0]}" is given to more than one document.')
+    for flagged, remark in (
+        (clashing, "Treated as new, since the model has another document under the same id"),
+        (empty, "Predicted from general activity alone, having no text, no author and no id that the model knows"),
+    ):
+        if flagged.any():
+            warnings.warn(
+                f'{remark}: {flagged.sum():,} of the documents, first "{ids.filter(flagged)[0]}".', stacklevel=1
+            )
+
+
+def _nullable(rows: np.ndarray) -> pl.Series:
+    return pl.Series(rows, dtype=pl.Int64).replace(-1, None)
+
+
+def _frame(network: Network, ids: pl.Series, found: list[Answer], chosen: Rule | Blend) -> pl.DataFrame:
+    nothing = Answer(*[np.zeros(0, np.int64)] * 5)
+    users, score, probability, reason, evidence = (np.concatenate(part) for part in zip(nothing, *found, strict=True))
+    document = np.repeat(np.arange(len(found)), [len(answer.users) for answer in found])
+    return pl.DataFrame(
+        {
+            "document": ids.gather(document),
+            "rank": np.arange(len(users)) - np.searchsorted(document, document) + 1,
+            "user": network.users["user"].gather(users),
+            "name": network.users["name"].gather(users),
+            "score": score.astype(np.float64),
+            "probability": pl.Series(probability.astype(np.float64), nan_to_null=True),
+            "reason": pl.Series(chosen.reasons).gather(reason),
+            "evidence": network.documents["id"].gather(_nullable(evidence)),
+        }
+    )
