@@ -144,7 +144,14 @@ SCHOLARLY = {
     "openalex-page": json.dumps({"meta": {"count": 3}, "results": WORKS}, indent=1),
     "openalex-lines": lines(*WORKS),
     "openalex-csv": delimited(
-        ["id", "display_name", "publication_year", "authorships.author.id", "authorships.author.display_name", "referenced_works"],
+        [
+            "id",
+            "display_name",
+            "publication_year",
+            "authorships.author.id",
+            "authorships.author.display_name",
+            "referenced_works",
+        ],
         ["W1", FIRST, 2010, "A1", "Ann Alpha", ""],
         ["W2", SECOND, 2012, "|A1", "Bo Beta|Ann Alpha", "W1|W99"],
         ["W3", THIRD, 2015, "A3", "Cy Gamma", "W1|W2"],
@@ -163,11 +170,14 @@ SCHOLARLY = {
         ["Publication ID", "DOI", "Title", "PubYear", "Authors", "Cited references"],
         ["pub.1", "10.5555/p1", FIRST, 2010, "Alpha, Ann", ""],
         ["pub.2", "10.5555/p2", SECOND, 2012, "Beta, Bo; Alpha, Ann", "[Alpha]|[]|J|2010||||10.5555/p1|pub.1|3"],
-        ["pub.3", "", THIRD, 2015, "Gamma, Cy", "[A]|[]|J|2010||||10.5555/p1|pub.1|3;[B; A]|[]|J|2012||||10.5555/p2|pub.2|1"],
+        ["pub.3", "", THIRD, 2015, "Gamma, Cy", "[A]|[]|J|2010||||10.5555/p1;[B; A]|[]|J|2012||||10.5555/p2"],
     ),
     "semantic-scholar": json.dumps(
         scholar(
-            "s1", FIRST, 2010, ["Ann Alpha"],
+            "s1",
+            FIRST,
+            2010,
+            ["Ann Alpha"],
             references=[{"paperId": None, "title": "Unmatched"}],
             citations=[
                 scholar("s2", SECOND, 2012, ["Bo Beta", "Ann Alpha"]),
@@ -193,7 +203,7 @@ SCHOLARLY = {
         ["2", SECOND, "", 2012, "Bo Beta; Ann Alpha", "", "https://doi.org/10.5555/P1"],
         ["3", THIRD, "", 2015, "Cy Gamma", "", "1, 2"],
     ),
-}  # fmt: skip
+}
 
 
 def tweet(id, user, text, **more):
@@ -262,7 +272,8 @@ def comment(id, author, body, parent, **more):
 
 
 def mail(id, sender, body, headers=""):
-    return f"From someone at example.org  Thu Nov  1 11:19:12 2001\nFrom: {sender}\nMessage-ID: <{id}@example.org>\n{headers}\n{body}\n\n"
+    separator = "From someone at example.org  Thu Nov  1 11:19:12 2001"
+    return f"{separator}\nFrom: {sender}\nMessage-ID: <{id}@example.org>\n{headers}\n{body}\n\n"
 
 
 ASKED, ANSWERED = "Tea & biscuits?", "Always tea."
@@ -282,7 +293,11 @@ SOCIAL = {
             "data": [tweet_v2(2, "b", ANSWERED, replied_to=1)],
             "includes": {
                 "tweets": [tweet_v2(1, "a", "Tea…") | {"note_tweet": {"text": "Tea &amp; biscuits?"}}],
-                "users": [{"id": "a", "username": "ann"}, {"id": "b", "username": "bo"}, {"id": "z", "username": "zed"}],
+                "users": [
+                    {"id": "a", "username": "ann"},
+                    {"id": "b", "username": "bo"},
+                    {"id": "z", "username": "zed"},
+                ],
             },
         }
     ),
@@ -291,7 +306,10 @@ SOCIAL = {
             "feed": [
                 {
                     "post": sky_view("bo", "2", ANSWERED, reply=_SKY_REPLY),
-                    "reply": {"parent": sky_view("ann", "1", ASKED), "root": {"uri": sky_uri("cy", "0"), "notFound": True}},
+                    "reply": {
+                        "parent": sky_view("ann", "1", ASKED),
+                        "root": {"uri": sky_uri("cy", "0"), "notFound": True},
+                    },
                 }
             ]
         }
@@ -305,7 +323,12 @@ SOCIAL = {
     "mastodon": json.dumps(
         [
             status(1, "ann", "<p>Tea &amp; <b>biscuits</b>?</p>"),
-            status(2, "bo", f"<blockquote>Tea<blockquote>and</blockquote>more</blockquote><p>{ANSWERED}</p>", in_reply_to_id="1"),
+            status(
+                2,
+                "bo",
+                f"<blockquote>Tea<blockquote>and</blockquote>more</blockquote><p>{ANSWERED}</p>",
+                in_reply_to_id="1",
+            ),
             status(3, "cy", "secret", visibility="direct", in_reply_to_id="1"),
         ]
     ),
@@ -317,15 +340,17 @@ SOCIAL = {
     ),
     "stack-exchange": """\ufeff<?xml version="1.0" encoding="utf-8"?>
 <posts>
-  <row Id="1" PostTypeId="1" CreationDate="2014-01-21T20:26:05.383" Title="Tea &amp; biscuits?" Body="" OwnerUserId="7" />
-  <row Id="2" PostTypeId="2" ParentId="1" CreationDate="2014-01-22T08:00:00" Body="&lt;p&gt;Always tea.&lt;/p&gt;" OwnerUserId="8" />
+  <row Id="1" PostTypeId="1" CreationDate="2014-01-21T20:26:05.383"
+    Title="Tea &amp; biscuits?" Body="" OwnerUserId="7" />
+  <row Id="2" PostTypeId="2" ParentId="1" CreationDate="2014-01-22T08:00:00"
+    Body="&lt;p&gt;Always tea.&lt;/p&gt;" OwnerUserId="8" />
   <row Id="3" PostTypeId="5" Body="A tag's wiki" OwnerUserId="-1" />
 </posts>""",
     "mbox": mail(1, "ann at example.org (Ann Alpha)", "", "Subject: [List] =?utf-8?q?Tea_=26_biscuits=3F?=\n")
     + mail(
         2,
         "Bo Beta <BO@example.org>",
-        f"On Thu, 1 Nov 2001, Ann Alpha\n<ann@example.org> wrote:\n> {ASKED}\n\n{ANSWERED}\n\n-- \nFrom the desk of Bo",
+        f"On 1 Nov 2001, Ann Alpha\n<ann@example.org> wrote:\n> {ASKED}\n\n{ANSWERED}\n\n-- \nFrom the desk of Bo",
         f"Subject: Re: {ASKED}\nIn-Reply-To: 1@example.org\n",
     ),
-}  # fmt: skip
+}

@@ -12,7 +12,7 @@ from tests.readers import samples as s
 def wos(*records):
     """Records as (authors, title, year, further lines)."""
     return "FN Web of Science\nVR 1.0\n" + "".join(
-        f"PT J\nAF {chr(10).join('   ' + a for a in authors.split('; ')).strip()}\nTI {title}\nPY {year}\n{more}\nUT W{n}\nER\n"
+        f"PT J\nAF {authors}\nTI {title}\nPY {year}\n{more}\nUT W{n}\nER\n".replace("; ", "\n   ")
         for n, (authors, title, year, more) in enumerate(records)
     )
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 from swaymap import SwaymapError, read
 from swaymap.readers import limits
@@ -94,6 +95,15 @@ def test_damaged_files_give_a_network_or_a_clear_error(save, name):
         path = save(damaged(whole, random.Random(f"{name} {seed}")), "damaged")
         with suppress(SwaymapError):
             assert_keeps_promises(read(path, *[save(s.WOS, "other")] * (seed % 5 == 4)))
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "text"])
+        sheet.write("XFD9000", "stray")
+    with pytest.raises(SwaymapError, match="reaches cell XFD9000"):
+        read(tmp_path / "book.xlsx")
 
 
 @pytest.mark.parametrize("indent", [None, 1])

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from datetime import UTC, date, datetime
 
 import numpy as np
@@ -77,6 +78,10 @@ def test_two_files_for_one_table_are_refused(save, tmp_path):
         read(tmp_path)
 
 
+def test_any_name_can_head_an_attribute(save):
+    assert read(save("id,text,^a.*$,*,text\n1,x,2,3,y\n")).documents.row(0)[-3:] == ("2", "3", "y")
+
+
 def test_columns_can_be_named(save):
     path = save("Nr,Said,text,Who,Answers\n1,Hello,x,ann,\n2,Hi,y,bo,1\n")
     network = read(path, columns={"id": "nr", "text": "Said", "authors": "Who", "documents.reply_to": "Answers"})
@@ -99,7 +104,8 @@ def time_of(*values, **options):
 @pytest.mark.parametrize(
     "value",
     [
-        "2024-01-31T12:30:00Z", "2024-01-31 14:30:00.000+02:00", "2024/1/31 12:30", "31.01.2024 12:30", "1/31/24 12:30 PM",
+        "2024-01-31T12:30:00Z", "2024-01-31 14:30:00.000+02:00", "2024/1/31 12:30", "31.01.2024 12:30",
+        "1/31/24 12:30 PM",
         "Wed Jan 31 12:30:00 +0000 2024", "Wed, 31 Jan 2024 07:30:00 -0500", "January 31st, 2024 at 12:30pm",
         1706704200, 1706704200000, "1706704200.0", 1706704200000000000, 45322.520833333,
         datetime(2024, 1, 31, 12, 30, tzinfo=UTC),
@@ -166,6 +172,21 @@ def test_long_numeric_ids_keep_every_digit(save):
     assert read(save(text)).links.row(0)[:2] == (str(2**63 + 2), str(2**63 + 1))
     with pytest.raises(SwaymapError, match="lost digits"):
         from_frames(pl.DataFrame({"id": [1.4e18], "text": "x"}))
+
+
+def test_ids_that_a_program_turned_into_numbers(save, tmp_path):
+    assert read(save("id,text,parent\n100000,a,\n2,b,1e+05\n")).links.row(0)[:2] == ("2", "100000")
+    for id_type, whole in ((pl.String, True), (pl.Int64, False)):
+        pl.DataFrame({"id": [2**60], "text": "x"}).cast({"id": id_type}).write_excel(tmp_path / "ids.xlsx")
+        with nullcontext() if whole else pytest.raises(SwaymapError, match="lost digits"):
+            assert read(tmp_path / "ids.xlsx").documents["id"][0] == str(2**60)
+
+
+@pytest.mark.parametrize("separator", [" ", ";"])
+def test_tokens_in_a_cell_are_a_list_and_never_a_header(save, separator):
+    tokens = ["a", "text", "from", "user", "by", "time", "and", "date"]
+    path = save(f"id,tokens,tags\n1,{separator.join(tokens)},{separator.join('O' * 8)}\n")
+    assert read_documents(path).select("tokens", "tags").row(0) == (tokens, ["O"] * 8)
 
 
 def test_pandas_frames_with_their_floats_and_mixed_columns(save):

@@ -5,7 +5,7 @@ import polars as pl
 from swaymap.network.build import complete
 from swaymap.network.network import SCHEMAS
 from swaymap.readers.cells import split
-from swaymap.readers.grids import stack
+from swaymap.readers.frames import stack
 from swaymap.readers.harvest import Format, Harvest
 from swaymap.readers.papers import merge_papers
 from swaymap.readers.posts import settle_posts
@@ -28,7 +28,9 @@ def assemble(harvest: Harvest) -> dict[str, pl.DataFrame]:
             documents.append(own)
             records += [_records_of(own)] if "pointers" in harvest.frames else []
     if "papers" in harvest.frames:
-        papers = merge_papers(*(stack(harvest.frames.pop(name)) for name in ("papers", "authorships")), harvest.notes)
+        papers = merge_papers(
+            stack(harvest.frames.pop("papers")), stack(harvest.frames.pop("authorships")), harvest.notes
+        )
         documents.append(_without_empty_attributes(papers.documents))
         records.append(papers.records)
         people.append(_without_empty_attributes(papers.users))

@@ -26,11 +26,32 @@ def read_ids(table: Table, column: str) -> pl.Series:
         if (values == values.floor()).all():
             values = values.cast(pl.Int64)
     ids = _cast(table, values, pl.String())
-    if not ids.str.contains(r"^\s|\s$|^$|\.0$|[eE]\+").any():
+    if not (
+        ids.str.contains_any([".0", "e+", "E+"]).any()
+        or ids.str.contains(r"^[\s０-９]|^$").any()
+        or ids.str.contains(r"\s$").any()
+    ):
         return ids
     ids = ids.str.strip_chars().replace("", None)
-    table.refuse(ids.str.contains(r"^\d([.,]\d+)?[eE]\+\d\d$"), column, _ROUNDED)
-    return ids.str.strip_suffix(".0") if ids.str.contains(r"^-?\d+\.0$").all() else ids
+    table.refuse(ids.str.contains(r"^\d([.,]\d+)?[eE]\+(1[1-9]|[2-9]\d)$"), column, _ROUNDED)
+    # Beside ids such as "1.5" or "a", "1.0" is an id as it stands.
+    as_given = ids.str.ends_with(".0") & (not ids.str.contains(r"^-?\d+\.0$").all())
+    return pl.select(pl.when(as_given).then(ids).otherwise(whole_number(pl.lit(ids)))).to_series()
+
+
+def whole_number(text: pl.Expr) -> pl.Expr:
+    """Plain digits for a number that was saved as 12.0, as 1e+05 or in full width. Other text stays."""
+    number = text.str.extract(r"^(-?\d+\.0|\d(?:\.\d+)?[eE]\+(?:0\d|10))$").cast(pl.Float64, strict=False)
+    digits = pl.when((number == number.floor()) & (number.abs() < 2**53)).then(number.cast(pl.Int64, strict=False))
+    return pl.coalesce(digits.cast(pl.String), text.str.extract(r"^([０-９]+)$").str.normalize("NFKC"), text)
+
+
+def tidy(text: pl.Series) -> pl.Series:
+    """Text without padding, and with accents composed, so that a name typed twice is the same name."""
+    wide = (text.str.len_bytes() != text.str.len_chars()).arg_true()
+    if len(wide):
+        text = text.clone().scatter(wide, text.gather(wide).str.replace_all("\u00a0", " ").str.normalize("NFC"))
+    return text.str.strip_chars().str.strip_chars_end("\0").replace("", None)
 
 
 def read_list(table: Table, column: str, separator: str = ";") -> pl.Series:

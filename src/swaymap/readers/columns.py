@@ -28,9 +28,11 @@ NAMES: dict[str, dict[str, str]] = {
         "doi": "doi",
         "references": "references refs reference_ids referenced_works cited_references cited_ids cites",
         "reply_to": "reply_to reply_to_id replies_to in_reply_to in_reply_to_id in_reply_to_status_id_str "
-        "in_reply_to_status_id in_reply_to_tweet_id reply_to_status_id parent_id parent",
-        "retweet_of": "retweet_of repost_of retweeted_id retweeted_status_id retweeted_tweet_id retweet_status_id",
-        "quote_of": "quote_of quoted_id quoted_status_id quoted_tweet_id",
+        "in_reply_to_status_id in_reply_to_tweet_id reply_to_status_id referenced_tweets.replied_to.id parent_id "
+        "parent",
+        "retweet_of": "retweet_of repost_of retweeted_id retweeted_status_id retweeted_tweet_id retweet_status_id "
+        "referenced_tweets.retweeted.id",
+        "quote_of": "quote_of quoted_id quoted_status_id quoted_tweet_id referenced_tweets.quoted.id",
     },
     "links": {
         "source": "source source_id src from from_id citing citing_id citing_paper citing_paper_id",
@@ -71,7 +73,7 @@ class Columns:
     @property
     def keys(self) -> set[str]:
         usual = (name for columns in NAMES.values() for names in columns.values() for name in names.split())
-        return {column_key(name) for name in (*usual, *self.chosen.values())}
+        return {column_key(name) for name in (*usual, "tokens", "tags", *self.chosen.values())}
 
     def match(self, table: Table, role: str) -> dict[str, str]:
         """The table's name for each of our columns that it has."""

@@ -33,7 +33,7 @@ from swaymap.readers.table import Table, column_key
 _AS_TEXT: list[Any] = [wos, aminer, stack_exchange, mbox]
 _AS_JSON: list[Any] = [openalex, semantic_scholar, aminer, bluesky, mastodon, twitter, reddit]
 _AS_TABLE: list[Any] = [wos, lens, dimensions, openalex_csv, scopus]
-_RECORDS_TO_RECOGNISE = 20
+_RECORDS_TO_RECOGNISE = 1000
 
 HEADER_KEYS = {column_key(name) for module in _AS_TABLE for name in module.HEADER}
 

@@ -8,8 +8,9 @@ from swaymap.files import PathLike
 from swaymap.network.network import SCHEMAS
 from swaymap.readers.columns import REQUIRED, role_by_name
 from swaymap.readers.exports import HEADER_KEYS, add_export, add_exported_table
-from swaymap.readers.grids import UnrecognisedError, is_parquet, load_tables
+from swaymap.readers.grids import is_parquet, load_tables
 from swaymap.readers.harvest import Harvest
+from swaymap.readers.headers import UnrecognisedError
 from swaymap.readers.sources import Source, contents, find_paths, is_workbook
 from swaymap.readers.table import Table
 from swaymap.readers.tables import TableReader
@@ -82,6 +83,7 @@ class Gatherer:
         if (identity := (source.path.resolve(), source.member)) in self.seen:
             return
         self.seen.add(identity)
+        source.check_start()
         may_be_export = role in (None, "documents")
         if may_be_export and not (is_parquet(source) or is_workbook(source)) and add_export(source, self.harvest):
             return
@@ -113,10 +115,12 @@ class Gatherer:
                 return True
         elif named and named != by_columns and (table.stem == named or not (by_columns or in_folder or one_of_several)):
             self.add_table(table, named)  # refuses it, naming the column that it lacks
-        if by_columns == "documents":
+        if by_columns == "documents" and not (in_folder and "id" not in columns.match(table, by_columns)):
             self.add_table(table, by_columns)
-        elif by_columns and not (in_folder and "label" in table.keys):  # an answer key, found by chance
-            self.unnamed_ties.append((table, by_columns))
+        elif by_columns not in (None, "documents") and not (
+            in_folder and "label" in table.keys
+        ):  # an answer key, found by chance
+            self.unnamed_ties.append((table, str(by_columns)))
         else:
             return False
         return True

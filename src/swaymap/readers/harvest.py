@@ -9,7 +9,8 @@ import polars as pl
 
 from swaymap.network.health import RECORDS_READ
 from swaymap.readers import markup
-from swaymap.readers.grids import stack
+from swaymap.readers.cells import tidy, whole_number
+from swaymap.readers.frames import stack
 from swaymap.readers.references import plain_doi
 from swaymap.readers.tables import titled
 from swaymap.readers.times import DateOrder, parse_times
@@ -99,6 +100,7 @@ class Withdrawal(msgspec.Struct, gc=False):
 
 
 Record = Paper | Post | Person | Action | Follow | Citation | Withdrawal
+_FRAME_NAMES: dict[type, str] = {Person: "people", Action: "likes", Follow: "followings", Withdrawal: "withdrawals"}
 _LISTS = ("author_ids", "author_names", "institutions", "cites")
 _POINTERS = ("reply", "quote", "retweet")
 
@@ -139,7 +141,7 @@ class Harvest:
             elif kind is Citation:
                 self.frames["cites"].append(frame.select(pl.all().hash()))
             else:
-                name = {Person: "people", Action: "likes", Follow: "followings", Withdrawal: "withdrawals"}[kind]
+                name = _FRAME_NAMES[kind]
                 self.frames[name].append(self._timed(frame) if kind is Action else frame.unique(maintain_order=True))
 
     def take(self, name: str) -> pl.DataFrame | None:
@@ -155,13 +157,14 @@ class Harvest:
             self.frames["references"].append(papers.select(source="id", text="references").explode("text").drop_nulls())
         cites = papers.select(source=pl.col("id").hash(), target="cites").explode("target", keep_nulls=False)
         self.frames["cites"].append(cites.with_columns(pl.col("target").hash()))
-        title = markup.without_html(papers["title"]).str.replace_all(r"\s+", " ").replace("", None)
-        abstract = markup.without_notices(markup.without_html(papers["abstract"]))
+        title = tidy(markup.without_html(papers["title"]).str.replace_all(r"\s+", " "))
+        abstract = tidy(markup.without_notices(markup.without_html(papers["abstract"])))
         text = pl.concat_str(
             titled(pl.lit(title), pl.lit(abstract)).replace("", None), "keywords", separator="\n\n", ignore_nulls=True
         )
         papers = self._timed(papers).with_columns(
-            pl.col("venue", "volume", "page", "kind", "url").replace("", None),
+            pl.col("venue", "kind", "url").replace("", None),
+            *(whole_number(pl.col(name).replace("", None)).alias(name) for name in ("volume", "page")),
             title=title,
             text=text,
             doi=plain_doi(pl.col("doi")),
@@ -182,14 +185,14 @@ class Harvest:
             self.frames["pointers"].append(
                 pointers.filter(pl.col("target").is_not_null() | pl.col("user").is_not_null())
             )
-        title = markup.unescape(posts["title"]).replace("", None)
+        title = tidy(markup.unescape(posts["title"]))
         kinds = (
             pl.when(pl.coalesce(kind, f"{kind}_user").is_not_null()).then(pl.lit(kind)) for kind in _POINTERS[::-1]
         )
         self.frames["posts"].append(
             posts.select(
                 "id", "author", "time", "url", "venue", "local_id",
-                text=titled(pl.lit(title), pl.lit(self.format.clean(posts["text"]))),
+                text=titled(pl.lit(title), pl.lit(tidy(self.format.clean(posts["text"])))),
                 title=title,
                 kind=pl.coalesce(*kinds, pl.lit("post")),
             )
@@ -205,7 +208,7 @@ class Harvest:
     def _timed(self, records: pl.DataFrame) -> pl.DataFrame:
         if records["time"].dtype != pl.String:
             return records
-        times = parse_times(records["time"])
+        times = parse_times(records["time"], self.dates)
         self.notes["unreadable dates left empty"] += int((times.is_null() & (records["time"] != "")).sum())
         return records.with_columns(time=times)
 
@@ -217,11 +220,10 @@ def _schema(kind: type) -> dict[str, pl.DataType]:
 def _authorships(papers: pl.DataFrame) -> pl.DataFrame:
     """A row for each author of each paper. Lists of unequal length cannot be paired, and then ids go unnamed."""
     lists = {"user": "author_ids", "name": "author_names", "institution": "institutions"}
-    size = pl.when(pl.col("author_ids").list.len() > 0).then(pl.col("author_ids").list.len())
-    size = pl.coalesce(size, pl.col("author_names").list.len(), 0)
+    size = pl.coalesce(pl.col("author_ids").list.len().replace(0, None), pl.col("author_names").list.len(), 0)
     blank = pl.lit(None, pl.String).repeat_by(size)
     paired = {
         name: pl.when(pl.col(column).list.len() == size).then(column).otherwise(blank) for name, column in lists.items()
     }
     authorships = papers.select("_record", **paired).explode(*lists)
-    return authorships.with_columns(pl.col(*lists).str.strip_chars().replace("", None))
+    return authorships.with_columns(tidy(authorships[name]) for name in lists)

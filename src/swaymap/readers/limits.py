@@ -4,6 +4,7 @@ MEGABYTE = 2**20
 RECORD_BYTES = 128 * MEGABYTE  # a line, cell, message or JSON value
 NESTING = 200  # levels of JSON
 COLUMNS = 2_000
+SHEET_CELLS = 100_000_000  # from the first cell in use to the last
 ROWS_ABOVE_HEADER = 30
 EXPANSION = 300  # unpacked bytes for each packed byte ...
 FREE_EXPANSION_BYTES = 64 * MEGABYTE  # ... once this much is unpacked

@@ -8,19 +8,24 @@ _BLOCK_TAG = r"(?i)</?(p|br|div|li|ul|ol|h\d|tr|td|th|hr|(jats:)?(p|title|sec))\
 _TAG = r"(?s)<!--.*?-->|</?[a-zA-Z][\w:-]*(\s+[\w:-]+\s*=[^<>]*)?\s*/?>"
 _DEEPEST_QUOTE = 6
 _SENTENCE = r"(?:^|[.!?\]\)\"”]\s+)"
-_COPYRIGHT = r"(?:©|\((?:c|C)\)\s*(?:(?:19|20)\d\d\b|The [A-Z]|Copyright)|(?:Crown )?Copyright:?\s+(?:©|\((?:c|C)\)|(?:19|20)\d\d\b))"
+_COPYRIGHT = (
+    r"(?:©|\((?:c|C)\)\s*(?:(?:19|20)\d\d\b|The [A-Z]|Copyright)"
+    r"|(?:Crown )?Copyright:?\s+(?:©|\((?:c|C)\)|(?:19|20)\d\d\b))"
+)
 _NOTICE_START = (
-    r"(?:Copyright (?:is )?held by|Published (?:by|under) [A-Z(l]|All [Rr]ights [Rr]eserved|Author\(s\) retain copyright"
+    r"(?:Copyright (?:is )?held by|Published (?:by|under) [A-Z(l]|All [Rr]ights [Rr]eserved"
+    r"|Author\(s\) retain copyright"
     r"|This article is protected by copyright|This is an open.access article|\(PsycI(?:NFO|nfo) Database Record)"
 )
 _NOTICE_WORDS = ["©", "(c)", "(C)", "opyright", "Published ", "eserved", "access article", "(PsycI"]  # a quick sieve
 _ATTRIBUTION = (
     r"(?mi)^(?:(?:on|am|le|el|il) [^\n]{0,200}\d[^\n]{0,200}\n)?[^\n]{0,200}"
-    r"(?:\b(?:wrote|writes|said|schrieb[^\n:]{0,100}|a écrit|escribió|ha scritto|escreveu|schreef[^\n:]{0,100})|写道) ?[:：][ \t]*\n"
+    r"(?:\b(?:wrote|writes|said|schrieb[^\n:]{0,100}|a écrit|escribió"
+    r"|ha scritto|escreveu|schreef[^\n:]{0,100})|写道) ?[:：][ \t]*\n"
     r"(?:\s*\[\.\.\.\])?\s*\w{0,12}>"
 )
 _END_OF_MESSAGE = (
-    r"(?msi)^(?:-- ?$|_{20,}\s*$|-+ ?(?:original message|forwarded message|next part|ursprüngliche nachricht)"
+    r"(?msi)^(?:-- *$|_{20,}\s*$|-+ ?(?:original message|forwarded message|next part|ursprüngliche nachricht)"
     r"|-----BEGIN PGP SIGNATURE|begin forwarded message|sent from my \w+|from: [^\n]+\n(?:sent|date|to): ).*"
 )
 

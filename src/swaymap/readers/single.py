@@ -9,9 +9,10 @@ import polars as pl
 
 from swaymap.errors import SwaymapError
 from swaymap.readers.cells import read_ids
-from swaymap.readers.grids import column_of, load_tables
+from swaymap.readers.frames import column_of
+from swaymap.readers.grids import load_tables
 from swaymap.readers.sources import Source, find_paths
-from swaymap.readers.table import Table, column_key
+from swaymap.readers.table import Table, column_key, plain_name
 
 
 def read_table(
@@ -49,7 +50,7 @@ def frame_table(frame: Any, name: str) -> Table:
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, pl.DataFrame):
-        return Table(name, name, frame)
+        return Table(name, name, frame.rename(plain_name))
     import narwhals as nw
 
     try:
@@ -58,7 +59,9 @@ def frame_table(frame: Any, name: str) -> Table:
         raise SwaymapError(f"{name} must be a Polars or pandas frame with distinct column names: {error}") from error
     if (index := nw.maybe_get_index(wrapped)) is not None and index.name and index.name not in wrapped.columns:
         wrapped = nw.from_native(frame.reset_index(), eager_only=True)
-    return Table(name, name, pl.DataFrame({str(column.name): _polars(column) for column in wrapped.iter_columns()}))
+    return Table(
+        name, name, pl.DataFrame({plain_name(str(column.name)): _polars(column) for column in wrapped.iter_columns()})
+    )
 
 
 def _polars(column: Any) -> pl.Series:

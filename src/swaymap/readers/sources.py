@@ -80,7 +80,7 @@ class Source:
 
     def byte_lines(self) -> Iterator[bytes]:
         """Lines left undecoded, for a decoder of bytes or for records that each state their own encoding."""
-        if self.encoding != self.byte_encoding:
+        if self.encoding != self.byte_encoding or b"\n" not in self.head(limits.MEGABYTE):  # or old Mac line ends
             yield from (line.encode() for line in self.lines())
             return
         with self.binary() as stream:
@@ -101,7 +101,7 @@ class Source:
         """None for bytes that are not text."""
         import chardet
 
-        era, sample = chardet.EncodingEra.MODERN_WEB, self.head(_SAMPLE_BYTES)
+        era, sample = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC, self.head(_SAMPLE_BYTES)
         found = chardet.detect(sample, encoding_era=era, max_bytes=_SAMPLE_BYTES, prefer_superset=True)["encoding"]
         return "utf-8" if sample.isascii() and b"\0" not in sample else found
 
@@ -119,6 +119,18 @@ class Source:
                 if content.tell() > limits.IN_MEMORY_BYTES:
                     raise SwaymapError(f"{self} is too large to unpack in memory. Unpack it first.")
         return content.getvalue()
+
+    def check_start(self) -> None:
+        """Unpack the start of a small file at full speed, to refuse an endless one before it is parsed."""
+        with self.binary() as stream:
+            if not stream.seekable() and self.path.stat().st_size < _SAMPLE_BYTES:
+                for _ in range(2 * limits.FREE_EXPANSION_BYTES // _SAMPLE_BYTES):
+                    stream.read(_SAMPLE_BYTES)
+
+    def check_expansion(self, unpacked: int, whole: Path | bytes) -> None:
+        packed = whole.stat().st_size if isinstance(whole, Path) else len(whole)
+        if unpacked > max(limits.FREE_EXPANSION_BYTES, limits.EXPANSION * packed):
+            raise _expands_too_much(self)
 
     def error(self, line: int, cause: str) -> SwaymapError:
         return SwaymapError(f"{self}, line {line:,}: {cause}.")
@@ -181,9 +193,7 @@ def zip_members(source: Source) -> list[str]:
     whole = source.whole()
     with _zip(whole if isinstance(whole, Path) else io.BytesIO(whole), source) as archive:
         members = [member for member in archive.infolist() if member.filename and not member.is_dir()]
-    packed = whole.stat().st_size if isinstance(whole, Path) else len(whole)
-    if sum(member.file_size for member in members) > max(limits.FREE_EXPANSION_BYTES, limits.EXPANSION * packed):
-        raise _expands_too_much(source)
+    source.check_expansion(sum(member.file_size for member in members), whole)
     return sorted(member.filename for member in members)
 
 

@@ -15,6 +15,11 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def plain_name(name: str) -> str:
+    """A column's name, in brackets if Polars would take it for a pattern."""
+    return f"({name})" if name == "*" or (name.startswith("^") and name.endswith("$")) else name
+
+
 @dataclass(frozen=True)
 class Table:
     """`name` is for messages, and `stem` is the file's or sheet's own name. `rows` count from 1, as an editor does."""

@@ -88,7 +88,8 @@ def _documents(table: Table, found: dict[str, str], frame: pl.DataFrame) -> pl.D
     if "title" in found and column_key(found.get("text", "")) != "text":
         frame = frame.with_columns(text=titled(pl.col("title"), pl.col("text") if "text" in found else pl.lit(None)))
     if tokens := table.find("tokens"):
-        lists = {name.casefold(): read_list(table, name, " ") for name in table.find_all(["tokens", "tags"])}
+        separator = _token_separator(table)
+        lists = {column_key(name): read_list(table, name, separator) for name in table.find_all(["tokens", "tags"])}
         frame = frame.drop(tokens, *table.find_all(["tags"]), strict=False).with_columns(**lists)
         if "text" not in frame:
             frame = frame.with_columns(text=pl.col("tokens").list.join(" "))
@@ -97,6 +98,12 @@ def _documents(table: Table, found: dict[str, str], frame: pl.DataFrame) -> pl.D
         clash = frame.select(content.is_first_distinct() & ~pl.col("id").is_first_distinct()).to_series()
         table.refuse(clash, found["id"], "is also the id of an earlier, different document. Give each its own id")
     return frame
+
+
+def _token_separator(table: Table) -> str:
+    """Tokens are parted by spaces or by semicolons. Tags hold neither, so they show which, if there are any."""
+    cells = table.frame[str(table.find("tags", "tokens"))]
+    return ";" if cells.dtype == pl.String and not cells.str.contains(r"[^;] ").any() else " "
 
 
 def titled(title: pl.Expr, body: pl.Expr) -> pl.Expr:

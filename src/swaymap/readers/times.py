@@ -14,7 +14,8 @@ _MISSING = r"(?i)^(|-+|0+(\.0)?|#?n/?a|na[nt]|null|none|unknown|n\.? ?d\.?|0000-
 _NUMERIC_DATE = r"^(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?(\d{4}|\d{2})\b"
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _CLOCK = (
-    r"(?:(?:t|,? +(?:at )?)(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d+))?)? ?(?<half>[ap]m)?"
+    r"(?:(?:t|,? +(?:at )?)(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d+))?)?"
+    r" ?(?<half>[ap]m)?"
     r" ?(?:z|utc|gmt)? ?(?:(?<sign>[-+])(?<zone_hour>\d\d):?(?<zone_minute>\d\d)?)?(?: \(\w+\))?)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -45,7 +46,7 @@ def read_times(table: Table, column: str, order: DateOrder | None = None) -> pl.
     if values.dtype.is_nested() or values.dtype in (pl.Duration, pl.Binary, pl.Object):
         table.refuse(values.is_not_null(), column, "is not a date")
         return pl.repeat(None, len(values), dtype=TIME, eager=True)
-    text = values.cast(pl.String).str.strip_chars()
+    text = values.cast(pl.String).str.normalize("NFKC").str.strip_chars()
     times = parse_times(text, order or _date_order(table, column, text))
     table.refuse(times.is_null() & ~text.str.contains(_MISSING), column, "is not a date. Write it as 2024-01-31")
     return times

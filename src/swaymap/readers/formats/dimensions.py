@@ -3,6 +3,7 @@
 from swaymap.readers.cells import split
 from swaymap.readers.harvest import Format, Harvest
 from swaymap.readers.table import Table
+from swaymap.readers.times import first_time
 
 FORMAT = Format("Dimensions")
 HEADER = ("Publication ID", "PubYear")
@@ -17,7 +18,7 @@ def add_table(table: Table, harvest: Harvest) -> None:
         id=table.text("Publication ID"),
         title=table.text("Title"),
         abstract=table.text("Abstract"),
-        time=table.text("PubYear"),
+        time=first_time(table, ["PubYear"]),
         url="https://doi.org/" + table.text("DOI"),
         doi=table.text("DOI"),
         venue=table.text("Source title", "Source title/Anthology title"),

@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from swaymap.readers.cells import split
+from swaymap.readers.cells import read_list, split
 from swaymap.readers.harvest import Format, Harvest
 from swaymap.readers.table import Table
+from swaymap.readers.times import first_time
 
 FORMAT = Format("Scopus")
 HEADER = ("EID", "Source title", "Author full names", "Authors with affiliations")
@@ -23,16 +24,16 @@ def add_table(table: Table, harvest: Harvest) -> None:
         shifted = table.frame[eid].str.contains(r"^(Scopus|Final|Article)$")
         table.refuse(shifted, eid, "is no EID, so the row's cells have shifted. Export the file again")
     link_eid = table.text("Link").str.extract(r"eid=([\w.-]+)")
-    ids = split(table.text("Author(s) ID")).list.filter(pl.element().str.contains(r"^\d+$"))
-    if name := table.find("Author(s) ID"):
-        rounded = table.frame.select(table.text(name).str.contains(r"(?i)\de\+\d")).to_series()
-        table.refuse(rounded, name, "has lost digits in a spreadsheet. Export the file again")
+    name = table.find("Author(s) ID")
+    ids = pl.lit(read_list(table, name) if name else None, pl.List(pl.String)).list.filter(
+        pl.element().str.contains(r"^\d+$")
+    )
     papers = table.frame.select(
         id=pl.coalesce(table.text("EID"), link_eid, table.text("DOI"), table.text("Title")),
         title=table.text("Title"),
         abstract=table.text("Abstract"),
         keywords=table.text("Author Keywords"),
-        time=table.text("Year"),
+        time=first_time(table, ["Year"]),
         kind=table.text("Document Type"),
         url=pl.coalesce("https://doi.org/" + table.text("DOI"), table.text("Link")),
         doi=table.text("DOI"),

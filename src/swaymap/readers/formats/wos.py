@@ -12,6 +12,7 @@ from swaymap.readers.harvest import Format, Harvest
 from swaymap.readers.names import parse_names
 from swaymap.readers.sources import Source
 from swaymap.readers.table import Table
+from swaymap.readers.times import first_time
 
 FORMAT = Format("Web of Science")
 _TAGS = {
@@ -44,17 +45,23 @@ def is_text(opening: str) -> bool:
 def add_text(source: Source, harvest: Harvest) -> None:
     records = _records(source)
     while batch := list(islice(records, 5_000)):
-        add_table(Table(str(source), source.stem, pl.DataFrame(batch, schema=dict.fromkeys(_TAGS, pl.String))), harvest)
+        lines, fields = zip(*batch, strict=True)
+        frame = pl.DataFrame(list(fields), schema=dict.fromkeys(_TAGS, pl.String))
+        add_table(Table(str(source), source.stem, frame, pl.Series(lines)), harvest)
 
 
-def _records(source: Source) -> Iterator[dict[str, str]]:
+def _records(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each record, after the line that it starts on."""
     fields: dict[str, list[str]] = {}
     lines: list[str] = []
     start = size = 0
     for number, line in enumerate(source.lines(), 1):
         tag = line.lstrip("\ufeff")[:2]
         if tag == "ER" and not line[2:].strip():
-            yield {tag: ("; " if tag in _ONE_ITEM_A_LINE else " ").join(fields[tag]) for tag in _TAGS if tag in fields}
+            yield (
+                start,
+                {tag: ("; " if tag in _ONE_ITEM_A_LINE else " ").join(fields[tag]) for tag in _TAGS if tag in fields},
+            )
             fields, size = {}, 0
         elif tag == "PT" and fields:
             raise source.error(start, "the record that starts here has no closing ER")
@@ -75,12 +82,13 @@ def is_table(table: Table) -> bool:
 
 def add_table(table: Table, harvest: Harvest) -> None:
     fields = table.frame.select(table.text(tag, name).replace("", None).alias(tag) for tag, name in _TAGS.items())
+    early_access = pl.col("EA").str.extract(r"([12][0-9]{3})").cast(pl.Int32)
     papers = fields.select(
         id=pl.coalesce("UT", "DI", "TI"),
         title="TI",
         abstract="AB",
         keywords="DE",
-        time=pl.coalesce("PY", pl.col("EA").str.extract(r"(\d{4})")),
+        time=pl.coalesce(first_time(table, ["PY", _TAGS["PY"]]), pl.datetime(early_access, 1, 1)),
         kind="DT",
         url="https://doi.org/" + pl.col("DI"),
         doi="DI",
