@@ -48,7 +48,8 @@ COMMANDS = {
 }
 
 
-def build_app() -> App:
+def build_app(chosen: Sequence[str] = ()) -> App:
+    """The commands. A `chosen` one is described by its own docstring, and not by its summary."""
     app = App(
         name="swaymap",
         help="Who influences whom, on which topic.",
@@ -63,17 +64,19 @@ def build_app() -> App:
     for position, (title, commands) in enumerate(COMMANDS.items()):
         group = Group(title, sort_key=position)
         for order, (name, (home, summary)) in enumerate(commands.items()):
-            app.command(f"swaymap.cli.{home}", name=name, help=summary, group=group, sort_key=order)
+            described = None if name in chosen else summary
+            app.command(f"swaymap.cli.{home}", name=name, help=described, group=group, sort_key=order)
     app["--help"].group = app["--version"].group = Group("Options", sort_key=len(COMMANDS))
     return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command. A mistake ends in one message and a non-zero exit."""
+    words = sys.argv[1:] if arguments is None else arguments
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: note(f"Note: {message}")
-            build_app()(sys.argv[1:] if arguments is None else arguments)
+            build_app(words[:1])(words)
         sys.stdout.flush()
     except CycloptsError as error:
         error.verbose = False

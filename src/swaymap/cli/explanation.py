@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from swaymap.cli.printing import as_text, say, show
+from swaymap.cli.printing import as_text, column_text, say, show
 from swaymap.influence.evidence import Explanation
 
 
@@ -20,8 +20,9 @@ def print_explanation(explanation: Explanation) -> None:
     if len(explanation.topics):
         show(explanation.topics, title="\nTopics")
         say("\nDocuments, and the fraction of each that came from its source")
-    for row in explanation.documents.iter_rows(named=True):
-        say(row["title"] + (f" ({as_text(row['time'])})" if row["time"] else ""), indent=2)
+    documents = explanation.documents
+    for row, date in zip(documents.iter_rows(named=True), column_text(documents["time"]), strict=True):
+        say(row["title"] + (f" ({date})" if date else ""), indent=2)
         say(f"{_estimate(row)} from {row['source_title'] or giver}", indent=6)
         if row["words"]:
             say(f"shared words: {as_text(row['words'])}", indent=6)

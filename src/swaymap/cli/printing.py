@@ -24,6 +24,7 @@ _GAP = "  "
 _NARROWEST_TEXT = 26  # most names fit, and so stay on one line
 _LONGEST_CELL = 300
 _SECONDS_BETWEEN_LINES = 10
+_DECIMALS = ((1000, 0), (100, 1), (1, 2), (0.01, 3), (1e-4, 4), (1e-5, 5), (1e-30, 6))
 
 
 def say(text: str = "", indent: int = 0) -> None:
@@ -126,18 +127,23 @@ def as_text(value: Any) -> str:
     return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 3] + "..."
 
 
+def column_text(column: pl.Series) -> list[str]:
+    """The values of a column as a table shows them. Dates that all fall on 1 January are years."""
+    cells = [as_text(value) for value in column.to_list()]
+    years = column.dtype.is_temporal() and all(cell.endswith("-01-01") for cell in cells if cell)
+    return [cell.removesuffix("-01-01") for cell in cells] if years else cells
+
+
 def _decimal(value: float) -> str:
+    """About three digits, and never an exponent, whose minus would be lost in an interval."""
     size = abs(value)
-    if 0 < size < 1e-4:
-        return f"{value:.0e}"
-    decimals = 0 if size >= 1000 or size == 0 else 1 if size >= 100 else 2 if size >= 1 else 3 if size >= 0.01 else 4
-    return f"{value:.{decimals}f}"
+    return f"{value:.{next((decimals for least, decimals in _DECIMALS if size >= least), 0)}f}"
 
 
 def _columns(frame: pl.DataFrame) -> Iterator[tuple[list[str], bool]]:
     """Each column's heading and cells, and whether it holds numbers."""
     for column in frame:
-        name, cells = column.name, [as_text(value) for value in column.to_list()]
+        name, cells = column.name, column_text(column)
         stem, _, end = name.rpartition("_")
         low, high = (f"{stem}_{bound}".lstrip("_") for bound in ("low", "high"))
         if end not in ("low", "high") or low not in frame or high not in frame:

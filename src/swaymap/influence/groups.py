@@ -87,9 +87,9 @@ def group_variance(flow: Flow, variance: np.ndarray, members: sp.csr_array) -> s
 
 
 def _group(of: str, values: pl.Series, nodes: int) -> Groups:
-    table = values.to_frame("group").with_row_index("node")
-    table = table.explode("group") if values.dtype == pl.List else table
-    table = table.with_columns(pl.col("group").cast(pl.String).str.strip_chars()).filter(pl.col("group") != "")
+    lists = values if values.dtype == pl.List else values.cast(pl.String).str.split(";")
+    table = lists.to_frame("group").with_row_index("node").explode("group")
+    table = table.with_columns(pl.col("group").str.strip_chars()).filter(pl.col("group") != "")
     names = table["group"].unique().sort()
     places = table["node"].to_numpy(), rows_of(table["group"], names)
     members = sp.csr_array((np.ones(len(table)), places), shape=(nodes, len(names)))

@@ -1,7 +1,7 @@
 """Topics: their labels, words and typical documents, and finding one by what it is about."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,8 @@ COHERENCE_WORDS = 10
 _LABEL_WORDS = 3
 _LABEL_CHARACTERS = 40
 _LABEL_CANDIDATES = 30
-_PHRASE_BONUS = 2  # a phrase says more than a word that is as frequent
+_LABEL_PHRASES = 4  # a phrase among this many candidates stands in for a word that it holds
+_TYPICAL_CANDIDATES = 100
 _TYPICAL_LENGTH = 20  # a document much shorter than this is pure by chance
 
 
@@ -45,14 +46,12 @@ def topics(fitted: Fitted, words: int = 10, documents: int = 3) -> pl.DataFrame:
 
 def labels(fitted: Fitted) -> list[str]:
     """A short label for each topic, no two alike: its name if it has one, else words that are frequent and its own."""
-    totals = np.maximum(fitted.topic_words.sum(axis=0), 1e-9)
-    bonus = np.where(fitted.vocabulary.words.str.contains(" ", literal=True).to_numpy(), _PHRASE_BONUS, 1)
     taken = {_label_key(name) for name in fitted.topic_names.values()}
     found = []
-    for topic, counts in enumerate(fitted.topic_words):
+    for topic, telling in enumerate(_telling_words(fitted)):
         label = fitted.topic_names.get(topic)
         if label is None:
-            best = largest_positive(counts * np.sqrt(counts / totals) * bonus, _LABEL_CANDIDATES)
+            best = largest_positive(telling, _LABEL_CANDIDATES)
             label = _label(fitted.vocabulary.words.gather(best).to_list(), taken) or f"topic {topic}"
             taken.add(_label_key(label))
         found.append(label)
@@ -121,23 +120,38 @@ def _commonest(fitted: Fitted, count: int) -> list[np.ndarray]:
 
 
 def _typical_documents(fitted: Fitted, count: int) -> list[np.ndarray]:
-    lengths = fitted.document_words.sum(axis=1)
-    trust = lengths / (lengths + _TYPICAL_LENGTH)
-    by_topic = fitted.document_topics.T.tocsr()
+    """Of the documents most purely on each topic, those that also use the topic's own words."""
+    lengths, by_topic = fitted.document_words.sum(axis=1), fitted.document_topics.T.tocsr()
     rows, shares = (np.split(part, by_topic.indptr[1:-1]) for part in (by_topic.indices, by_topic.data))
-    return [among[largest_positive(share * trust[among], count)] for among, share in zip(rows, shares, strict=True)]
+    typical = []
+    for among, share, telling in zip(rows, shares, _telling_words(fitted), strict=True):
+        purity = share * lengths[among] / (lengths[among] + _TYPICAL_LENGTH)
+        purest = largest_positive(purity, max(count, _TYPICAL_CANDIDATES))
+        used = pattern(fitted.document_words[among[purest]])
+        likeness = used @ np.sqrt(telling) / np.sqrt(used.sum(axis=1))
+        typical.append(among[purest[largest_positive(purity[purest] * likeness, count)]])
+    return typical
+
+
+def _telling_words(fitted: Fitted) -> Iterator[np.ndarray]:
+    """For each topic, each word's count there times the topic's part of all its uses."""
+    totals = np.maximum(fitted.topic_words.sum(axis=0), 1e-9)
+    return (counts * counts / totals for counts in fitted.topic_words)
 
 
 def _label(candidates: list[str], taken: set[frozenset[str]]) -> str:
     """The first few candidates that do not repeat each other, and more of them if that label is taken."""
+    phrases = [word for word in candidates[:_LABEL_PHRASES] if " " in word]
     chosen: list[str] = []
     for word in candidates:
-        if any(_stems(word) & _stems(other) for other in chosen):
+        unused = (term for term in [*phrases, word] if not _stems(term) & _stems(" ".join(chosen)))
+        term = next((term for term in unused if term == word or word in term.split()), None)
+        if term is None:
             continue
-        full = len(chosen) >= _LABEL_WORDS or (len(chosen) >= 2 and len(", ".join([*chosen, word])) > _LABEL_CHARACTERS)
-        if full and _label_key(", ".join(chosen)) not in taken:
+        too_long = len(chosen) >= 2 and len(", ".join([*chosen, term])) > _LABEL_CHARACTERS
+        if (len(chosen) >= _LABEL_WORDS or too_long) and _label_key(", ".join(chosen)) not in taken:
             break
-        chosen.append(word)
+        chosen.append(term)
     return "" if _label_key(", ".join(chosen)) in taken else ", ".join(chosen)
 
 
