@@ -112,7 +112,8 @@ def test_links_by_hand_leave_out_the_authors_own_documents():
     documents = [paper("first", "a", words=rays), paper("own", "ab", words=rays), paper("other", "c", words=graphs)]
     documents.append(paper("undated", "d", None, words=rays))
     ties = [(source, "first", None, [0.1, 0.1], 0) for source in ("own", "other", "undated")]
-    table = handmade(documents, ties).lift(degrees=2)
+    with pytest.warns(UserWarning, match="understates"):
+        table = handmade(documents, ties).lift(degrees=2)
     assert table["pairs"].to_list() == [2, 0]
     assert table["probability"].to_list() == [approx(0.5), None]
 

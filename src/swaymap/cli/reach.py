@@ -55,7 +55,7 @@ def lift(
     note(
         f"\nLift is how much likelier than the baseline {RESPONSES[table['on'][0]]}"
         f"{'' if window is None else f' within {_duration(window)}'}.\n"
-        "Likeness explains the part that is left with shuffled times. Only the excess points to influence."
+        "Likeness can explain the part that is left with shuffled times. Only the excess points to influence."
     )
 
 

@@ -1,5 +1,6 @@
 """What each document is about, and what it would be expected to be about if times were shuffled."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from swaymap.influence.degrees import UNDATED
 from swaymap.influence.fitted import Fitted
 
 FITTING_ROUNDS = 20
-SHARPNESS = 3
+LITTLE_MOVED = 0.2
 
 
 class Habits(NamedTuple):
@@ -27,6 +28,13 @@ def find_habits(fitted: Fitted, rows: np.ndarray, times: np.ndarray, period_leng
     mixes = topics_by_words(fitted, rows)
     expected = shuffled_mixes(mixes, fitted.network.authorship[rows], periods)
     departures = np.subtract(mixes, expected, out=expected)
+    movable, variation = np.linalg.norm(departures) ** 2, len(mixes) * mixes.var(axis=0).sum()
+    if movable < LITTLE_MOVED * variation:
+        warnings.warn(
+            f"A shuffle that keeps every author's topics can move only {movable / variation:.0%} of the differences "
+            "between these documents, as when many authors wrote just one. The excess understates influence.",
+            stacklevel=1,
+        )
     return Habits(mixes, departures, period, periods.T @ mixes / periods.sum(axis=0)[:, None])
 
 
@@ -44,8 +52,8 @@ def topics_by_words(fitted: Fitted, rows: np.ndarray) -> np.ndarray:
     """Topic mixes from words alone. The fitted ones lean toward linked documents, which would pass for influence."""
     counts = fitted.topic_words + 1e-6
     shares = fitted.document_words[wording(fitted)[rows]] @ (counts / counts.sum(axis=0)).T.astype(np.float32)
-    # A word by itself belongs a little to many topics. A power stands in for the context that would settle it.
-    shares **= SHARPNESS
+    # A word by itself belongs a little to many topics. Squaring stands in for the context that would settle it.
+    shares **= 2
     shares /= shares.sum(axis=1, keepdims=True)
     return shares
 

@@ -13,7 +13,7 @@ from swaymap.influence.fitted import Fitted
 from swaymap.influence.habits import Habits, find_habits, wording
 
 MOST_RESPONSES = 256  # later documents looked at, for each event and degree
-MOST_PERIODS = 200
+PERIOD_DOCUMENTS = 100  # the fewest, on average, from which to tell a period's fashion
 
 
 class Responses(NamedTuple):
@@ -133,7 +133,8 @@ class Study:
 
     def _period_length(self, times: np.ndarray, delay: int) -> int:
         dated = times[times != UNDATED]
-        return max(delay // 2, np.ptp(dated) // MOST_PERIODS if len(dated) else 0, 1)
+        span = np.ptp(dated) if len(dated) else 0
+        return 1 + max(delay // 2, span // max(len(dated) // PERIOD_DOCUMENTS, 1))
 
     def _sample(self, rows: np.ndarray) -> tuple[np.ndarray, Responses]:
         chosen = np.sort(self._at_most(rows, self.events))
