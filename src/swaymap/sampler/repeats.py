@@ -76,3 +76,11 @@ def _match(
                 repeats.starts[tie + 1] = matches
         for word in words:
             place_of[word] = 0
+
+
+def repeat_chances(source_words: sp.csr_array, document_frequency: np.ndarray, documents: int) -> sp.csr_array:
+    """Each source's chance of passing on each of its words, from its word counts."""
+    weights = source_words.data
+    totals = sp.csr_array((weights, source_words.indices, source_words.indptr), source_words.shape).sum(1)
+    chances = weights / np.repeat(totals, np.diff(source_words.indptr))
+    return sp.csr_array((chances.astype(np.float32), source_words.indices, source_words.indptr), source_words.shape)
