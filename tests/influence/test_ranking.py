@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from pytest import approx
 
 from swaymap import SwaymapError
@@ -167,3 +168,25 @@ def test_a_concept_credits_only_sources_that_name_it():
     assert model.influencers("C", concept="octree")["user"].to_list() == ["A"]
     assert model.influenced("B", concept="octree").is_empty()
     assert model.explain("A", "C", concept="octree").documents["source"].to_list() == ["a"]
+
+
+def test_people_credited_by_name_are_compared_with_those_who_arrived_with_them():
+    documents = [paper("a", "A", 1990), paper("b", "B", 1990), paper("c", "C", 2010), paper("d", "D", 2010)]
+    ties = [("x", None, user, [strength, 0], 0) for user, strength in {"A": 0.3, "B": 0.3, "C": 0.2}.items()]
+    model = handmade([*documents, paper("x", "X", 2020)], ties)
+    assert model.rank(top=1, adjust_age=True)["user"].item() == "C"
+
+
+def test_keeping_crowds_factorised_changes_no_direct_answer(monkeypatch):
+    def answers():
+        model = random_model(8)
+        ranking = model.rank(steps=1, adjust_age=True).drop("low", "high", "rank_low", "rank_high")
+        return ranking, model.influencers("u4", steps=1), model.influenced("u4", steps=1), model.groups("team")
+
+    expanded = answers()
+    monkeypatch.setattr("swaymap.influence.flow.MOST_AUTHORS", 1)
+    monkeypatch.setattr("swaymap.influence.flow.MOST_PAIRS", 3)
+    model = random_model(8)
+    assert Flow(model, select(model)).passed.crowd.nnz > 5
+    for table, expected in zip(answers(), expanded, strict=True):
+        assert_frame_equal(table, expected)

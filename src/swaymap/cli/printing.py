@@ -162,7 +162,9 @@ def _table_lines(frame: pl.DataFrame) -> Iterator[str]:
             parts = (lines[line] if line < len(lines) else "" for lines in wrapped)
             yield _GAP.join(map(_pad, parts, widths, numeric)).rstrip()
         if number == 0:
-            yield _GAP.join("-" * width for width in widths)
+            yield _GAP.join(
+                ("-" if heading else " ") * width for heading, width in zip(row, widths, strict=True)
+            ).rstrip()
 
 
 def _fitting_widths(widths: list[int], numeric: tuple[bool, ...]) -> list[int]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from swaymap.influence.arrays import cells, entry_rows, ratio
 from swaymap.influence.fitted import Fitted
-from swaymap.influence.flow import MOST_PAIRS, Flow
+from swaymap.influence.flow import MOST_AUTHORS, Flow
 from swaymap.influence.intervals import estimate, evidence
 from swaymap.influence.periods import When
 from swaymap.influence.selection import Scope, select
@@ -61,7 +61,7 @@ def influence(
         tables.append(_pair_table(flow))
     if crowded := np.count_nonzero(flow.crowded):
         warnings.warn(
-            f"{crowded:,} links each join more than {MOST_PAIRS:,} pairs of authors, and are not listed pair by pair. "
+            f"{crowded:,} links of documents with over {MOST_AUTHORS} authors are not listed pair by pair. "
             "They count in rankings and in queries about one user.",
             stacklevel=1,
         )

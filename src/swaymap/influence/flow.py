@@ -5,6 +5,7 @@ separate matrices for as long as they can, because their product has a cell for 
 """
 
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -16,7 +17,29 @@ from swaymap.influence.selection import Selection, select
 from swaymap.influence.sources import insiders, self_ties, user_sources
 from swaymap.influence.topics import Topic, interests
 
-MOST_PAIRS = 10_000  # a tie between more pairs of authors is never expanded into them
+# A document with more authors than this, whose ties join more pairs of authors than this, is a crowd.
+MOST_AUTHORS, MOST_PAIRS = 100, 100_000
+
+
+class Passed(NamedTuple):
+    """A matrix of outputs by nodes, `listed + crowd @ givers`. Multiplied out, a much-cited crowd would fill it."""
+
+    listed: sp.csr_array
+    crowd: sp.csr_array
+    givers: sp.csr_array
+
+    def to_nodes(self, per_output: np.ndarray) -> np.ndarray:
+        return per_output @ self.listed + (per_output @ self.crowd) @ self.givers
+
+    def to_outputs(self, per_node: np.ndarray | sp.csr_array) -> Any:
+        return self.listed @ per_node + self.crowd @ (self.givers @ per_node)
+
+    def column(self, node: int) -> np.ndarray:
+        return self.to_outputs(np.arange(self.givers.shape[1]) == node)
+
+    def squared(self) -> "Passed":
+        """Each cell's square, except that an output's ties to several crowds are squared one by one."""
+        return Passed(*map(squared, self))
 
 
 class Flow:
@@ -54,6 +77,12 @@ class Flow:
             return passed
         return passed - passed.multiply(insiders(self.fitted))
 
+    def pass_on(self, values: np.ndarray, givers: sp.csr_array | None = None) -> Passed:
+        """`spread`, with the crowded ties left as factors. Those of self-citation are few, and need their cells."""
+        apart = self.crowded & ~self_ties(self.fitted) if self.crowded.any() else self.crowded
+        givers = self.givers if givers is None else givers
+        return Passed(self.spread(values * ~apart, givers), self.by_source(values * apart), givers)
+
     def by_source(self, values: np.ndarray) -> sp.csr_array:
         """Outputs by sources: the value of each chosen tie."""
         ties = np.flatnonzero(self.chosen & (values != 0))
@@ -67,7 +96,7 @@ class Flow:
 
     def ties_to(self, node: int) -> tuple[np.ndarray, np.ndarray]:
         """The ties that carry credit to a node, and the node's part of each."""
-        counted = (column(self.credit, node) > 0) & (self.takers.sum(axis=1) > 0)
+        counted = (self.passed.column(node) > 0) & (self.takers.sum(axis=1) > 0)
         parts = counted[self.tie_outputs] * column(self.givers, node)[self.tie_sources]
         ties = np.flatnonzero(parts * self.selection.strength * self.chosen)
         return ties, parts[ties]
@@ -80,14 +109,28 @@ class Flow:
 
     @cached_property
     def crowded(self) -> np.ndarray:
-        """For each tie, whether it joins more than `MOST_PAIRS` pairs."""
-        takers, givers = (np.diff(matrix.indptr).astype(np.int64) for matrix in (self.takers, self.givers))
-        return self.chosen & (takers[self.tie_outputs] * givers[self.tie_sources] > MOST_PAIRS)
+        """For each tie, whether a crowd stands at either end."""
+        takers = np.diff(self.takers.indptr)[self.tie_outputs]
+        givers = np.diff(self.givers.indptr)[self.tie_sources]
+        pairs, crowded = takers * (givers * self.chosen.astype(np.float64)), np.zeros(len(takers), bool)
+        for end, authors in ((self.tie_outputs, takers), (self.tie_sources, givers)):
+            if (many := authors > MOST_AUTHORS).any():
+                crowded |= many & (np.bincount(end, pairs)[end] > MOST_PAIRS)
+        return crowded & self.chosen
+
+    @cached_property
+    def passed(self) -> Passed:
+        """`credit`, factorised."""
+        return self.pass_on(self.selection.strength)
+
+    @cached_property
+    def passed_variance(self) -> Passed:
+        return self.pass_on(self.selection.variance, squared(self.givers))
 
     @cached_property
     def credit(self) -> sp.csr_array:
         """Outputs by nodes: the fraction of each output that is credited to each node."""
-        return self.spread(self.selection.strength)
+        return self.spread(self.selection.strength) if self.crowded.any() else self.passed.listed
 
     @cached_property
     def crowd_credit(self) -> sp.csr_array:
@@ -134,14 +177,14 @@ class Flow:
         return self.share if self._follows_paper else scale_rows(self.pairs, ratio(1, self.weight))
 
     @cached_property
-    def raw_links(self) -> sp.csr_array:
+    def raw_links(self) -> Passed:
         """Outputs by nodes: the number of ties, whatever their strength or topic."""
-        return self.spread(self.chosen, pattern(self.givers))
+        return self.pass_on(self.chosen, pattern(self.givers))
 
     @cached_property
     def counts(self) -> np.ndarray:
         """The number of ties to each node."""
-        return self.raw_links.sum(axis=0).round().astype(np.int64)
+        return self.raw_links.to_nodes(np.ones(self.takers.shape[0])).round().astype(np.int64)
 
     @cached_property
     def _outputs_of(self) -> sp.csr_array:

@@ -44,7 +44,7 @@ def groups(
     """
     found = find_groups(fitted, by, of)
     flow = Flow(fitted, select(fitted, topic, **scope), found.of)
-    takers, credit = (flow.takers @ found.members).T.tocsr(), flow.credit @ found.members
+    takers, credit = (flow.takers @ found.members).T.tocsr(), flow.passed.to_outputs(found.members)
     between = takers @ credit
     between.sort_indices()
     variance = squared(takers) @ (group_variance(flow, flow.selection.variance, found.members) + squared(credit))
@@ -82,7 +82,7 @@ def find_groups(fitted: Fitted, by: str, of: str = "users") -> Groups:
 
 def group_variance(flow: Flow, variance: np.ndarray, members: sp.csr_array) -> sp.csr_array:
     """Outputs by groups: the variance of the credit. The authors of one source share its tie's error."""
-    credited = pattern(flow.raw_links @ members)
+    credited = pattern(flow.raw_links.to_outputs(members))
     return (flow.by_source(variance) @ squared(flow.givers @ members)).multiply(credited)
 
 

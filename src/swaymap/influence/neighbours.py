@@ -53,8 +53,8 @@ def credits_from(flow: Flow, user: int, paths: Paths) -> Credits:
     parts = column(flow.takers, user)
     indirect = indirect_from(flow.transitions, user, paths) * (flow.owners != flow.owners[user])
     return Credits(
-        parts @ flow.credit,
-        np.sqrt(parts**2 @ flow.credit_variance),
+        flow.passed.to_nodes(parts),
+        np.sqrt(flow.passed_variance.to_nodes(parts**2)),
         indirect * flow.weight[user],
         indirect * flow.weight[user] * _relative_error(flow, user, paths, backward=False),
         np.full(len(indirect), flow.output[user]),
@@ -75,8 +75,8 @@ def credit_table(credits: Credits, rows: np.ndarray) -> pl.DataFrame:
 def _credits_to(flow: Flow, user: int, paths: Paths) -> Credits:
     indirect = indirect_to(flow.transitions, user, paths) * (flow.owners != flow.owners[user]) * flow.weight
     return Credits(
-        column(flow.credit, user) @ flow.takers,
-        np.sqrt(column(flow.credit_variance, user) @ squared(flow.takers)),
+        flow.passed.column(user) @ flow.takers,
+        np.sqrt(flow.passed_variance.column(user) @ squared(flow.takers)),
         indirect,
         indirect * _relative_error(flow, user, paths, backward=True),
         flow.output,

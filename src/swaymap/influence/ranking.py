@@ -7,20 +7,19 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.errors import SwaymapError
+from swaymap.influence.age import age_factors
 from swaymap.influence.arrays import largest, ratio, squared
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.flow import Flow
 from swaymap.influence.groups import find_groups, group_variance
 from swaymap.influence.intervals import estimate, ranks
 from swaymap.influence.lookup import people, titles
-from swaymap.influence.periods import periods
 from swaymap.influence.propagation import Options, Paths, indirect_totals, passed_on, split_options
 from swaymap.influence.selection import select
 from swaymap.influence.topics import Topic
 
 _PAGERANK_DAMPING = 0.85
 _PAGERANK_TOLERANCE = 1e-5
-_COHORT_SMOOTHING = 0.1  # keeps the youngest documents, which nobody could cite yet, from being scaled without bound
 _DEFAULT_PATHS = Paths()
 
 
@@ -97,51 +96,39 @@ def scores(
     if votes not in ("output", "equal"):
         raise SwaymapError(f'votes must be "output" or "equal", not "{votes}".')
     cast = flow.weight if votes == "output" else (flow.weight > 0).astype(np.float64)
-    direct = cast @ flow.transitions + (flow.takers @ ratio(cast, flow.weight)) @ flow.crowd_credit
+    crowds = flow.pass_on(flow.selection.strength * flow.crowded)
+    direct = cast @ flow.transitions + crowds.to_nodes(flow.takers @ ratio(cast, flow.weight))
     score = direct + indirect_totals(flow.transitions, cast, flow.owners, paths)
     carried = flow.takers @ ratio(cast + passed_on(flow.transitions, cast, paths), flow.weight)  # by each output
-    credit, variance = flow.credit, flow.selection.variance
+    credit, variance = flow.passed, flow.selection.variance
     if adjust_age:
-        factors = _age_factors(flow, carried)
-        credit, variance = flow.spread(flow.selection.strength * factors), variance * factors**2
-        change = ratio(carried @ credit, carried @ flow.credit)
+        factors = age_factors(flow, carried)
+        credit, variance = flow.pass_on(flow.selection.strength * factors), variance * factors**2
+        change = ratio(credit.to_nodes(carried), flow.passed.to_nodes(carried))
         score, direct = score * change, direct * change
+    total = credit.to_nodes(carried)
     if members is None:
-        noise = flow.spread(variance, squared(flow.givers))
+        noise = flow.pass_on(variance, squared(flow.givers)).to_nodes(carried**2) + credit.squared().to_nodes(
+            carried**2
+        )
     else:
-        score, direct, credit = score @ members, direct @ members, credit @ members
-        noise = group_variance(flow, variance, members)
-    error = np.sqrt(carried**2 @ noise + carried**2 @ squared(credit))
-    return Scores(score, direct, score * ratio(error, carried @ credit))
+        score, direct, total = score @ members, direct @ members, total @ members
+        noise = carried**2 @ (group_variance(flow, variance, members) + squared(credit.to_outputs(members)))
+    return Scores(score, direct, score * ratio(np.sqrt(noise), total))
 
 
 def pagerank(flow: Flow) -> np.ndarray:
     """Topic PageRank on the links as given: the walker prefers, and restarts at, output on the topic."""
     links = flow.raw_links
-    per_link = ratio(flow.selection.amount, links.sum(axis=1))
+    per_link = ratio(flow.selection.amount, links.to_outputs(np.ones(len(flow.amount))))
     leaving = ratio(1, (flow.selection.amount * (per_link > 0)) @ flow.takers)
     visits = restart = ratio(flow.amount, flow.amount.sum())
     for _ in range(200):
-        moved = _PAGERANK_DAMPING * (((flow.takers @ (visits * leaving)) * per_link) @ links)
+        moved = _PAGERANK_DAMPING * links.to_nodes((flow.takers @ (visits * leaving)) * per_link)
         visits, before = moved + (1 - moved.sum()) * restart, visits
         if np.abs(visits - before).sum() < _PAGERANK_TOLERANCE:
             break
     return visits
-
-
-def _age_factors(flow: Flow, carried: np.ndarray) -> np.ndarray:
-    """For each tie, the credit of an average document over that of an average document of its target's period."""
-    fitted, selection = flow.fitted, flow.selection
-    starts, period = periods(fitted)
-    if starts.is_empty():
-        raise SwaymapError("This network has no dates, so scores cannot be adjusted for age.")
-    target = fitted.ties["target"].to_numpy()
-    cohort = np.where(target >= 0, period[target], -1)
-    dated, written = flow.chosen & (cohort >= 0), (period >= 0) & ~fitted.outputs.is_act
-    earned = np.bincount(cohort[dated], (selection.strength * carried[flow.tie_outputs])[dated], len(starts))
-    sizes = np.bincount(period[written], select(fitted, selection.topic).amount[written], len(starts))
-    relative = ratio(ratio(earned, sizes), ratio(earned.sum(), sizes[earned > 0].sum()))
-    return np.where(dated, (1 + _COHORT_SMOOTHING) / (relative[cohort] + _COHORT_SMOOTHING), 1)
 
 
 def _names(flow: Flow, rows: np.ndarray) -> dict[str, pl.Series]:

@@ -75,7 +75,7 @@ def select(
         shares = concept_shares(fitted, found)
         part *= ratio(concept_strengths(fitted, found), whole)
         amount *= shares[outputs.document]
-        smoothing *= float(shares.sum()) / max(np.count_nonzero(shares), 1)
+        smoothing *= float(shares.sum()) / max(int(np.count_nonzero(shares)), 1)
     strength = whole * part
     return Selection(
         topic=number,
