@@ -35,7 +35,7 @@ def test_rankings_are_those_of_rank(tangled, data, topic, of):
         close(list(row)) for row in expected["score", "low", "high"].rows()
     ]
     for first, last in [(0, 0), (2, 5), (7, 7)]:
-        since, until = data["periods"][data["spans"][first][0]], data["periods"][data["spans"][last][1]]
+        since, until = data["spans"][first][0], data["spans"][last][1]
         direct = tangled.rank(topic, of=of, since=since, until=until)["direct"].sort(descending=True).head(10)
         assert [entry[1] for entry in board["rankings"][f"{first}-{last}"]] == close(
             direct.filter(direct > 0).to_list()

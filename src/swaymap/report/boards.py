@@ -9,12 +9,12 @@ from swaymap.influence.ranking import Scores
 from swaymap.report.maps import NO_MAP, NODES, Json, influence_map, rounded
 from swaymap.report.timescale import Timescale, felt_in
 
-RANKED = 17
+RANKED = {"users": 18, "documents": 13}
 RANKED_IN_A_PERIOD = 10
 
 
 def board(flow: Flow, found: Scores, timescale: Timescale) -> Json:
-    leaders = largest_positive(found.score, RANKED)
+    leaders = largest_positive(found.score, RANKED[flow.of])
     return {
         "ranking": _entries(leaders, found.score[leaders], found.error[leaders]),
         "rankings": _rankings_of_periods(flow, timescale),

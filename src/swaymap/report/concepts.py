@@ -72,4 +72,13 @@ def _spread_map(fitted: Fitted, timescale: Timescale, adoptions: pl.DataFrame, c
         return NO_MAP
     periods = dict(adoptions.select("user", "period").drop_nulls().iter_rows())
     sizes, when = (np.array([known.get(row, none) for row in rows]) for known, none in ((passed, 0), (periods, -1)))
-    return draw_map(fitted, "users", np.array(list(rows)), sizes, arrows, when, timescale, len(set(when)) > 1)
+    return draw_map(
+        fitted,
+        "users",
+        np.array(list(rows)),
+        sizes,
+        {"direct": arrows, "indirect": []},
+        when,
+        timescale,
+        len(set(when)) > 1,
+    )

@@ -74,7 +74,7 @@ def _content(findings: Findings, detail: float, pseudonyms: bool) -> Json:
         "canvas": {"wide": WIDE, "narrow": NARROW},
         "limits": {"topic_pairs": PAIRS_ON_A_TOPIC},
         "periods": timescale.labels,
-        "spans": timescale.spans,
+        "spans": [(timescale.labels[first], timescale.ends[last]) for first, last in timescale.spans],
         "corpus": corpus(fitted, timescale, pseudonyms),
         "method": method(fitted),
         "omitted": omissions(fitted, kept, pseudonyms),

@@ -9,9 +9,9 @@ from swaymap.influence.fitted import Fitted
 from swaymap.influence.flow import Flow
 from swaymap.influence.intervals import estimate
 from swaymap.influence.lookup import titles
-from swaymap.report.graphs import web_address
+from swaymap.report.graphs import originals
 from swaymap.report.pairs import PAIR, entries, listed, pair_ties, strongest
-from swaymap.report.timescale import Timescale, as_dates
+from swaymap.report.timescale import DAY, Timescale, date_format
 
 SHARED_WORDS = 5
 _TOPICS_OF_A_PAIR = 3
@@ -94,7 +94,7 @@ def document_table(fitted: Fitted, rows: np.ndarray, dates: pl.Series, known: np
             {
                 "row": rows,
                 "title": titles(network, rows).str.head(_TITLE_CHARACTERS),
-                "url": network.documents.select(web_address(pl.col("url").gather(rows))).to_series(),
+                "url": originals(network.documents[rows]),
                 "date": dates.gather(rows),
                 "topic": fitted.document_topics[rows].argmax(axis=1) if len(rows) else [],
                 "authors": network.documents["authors"].gather(rows).list.len(),
@@ -112,5 +112,5 @@ def document_table(fitted: Fitted, rows: np.ndarray, dates: pl.Series, known: np
 
 def output_dates(fitted: Fitted, timescale: Timescale, pseudonyms: bool) -> pl.Series:
     """Each output's date. An exact one would find the original, so under pseudonyms only the period is told."""
-    outputs = fitted.outputs
-    return timescale.label_of(np.arange(len(outputs.time))) if pseudonyms else as_dates(outputs.time, with_hours=False)
+    times = fitted.outputs.time
+    return timescale.label_of(np.arange(len(times))) if pseudonyms else times.dt.strftime(date_format(times) or DAY)

@@ -41,9 +41,11 @@ class Findings:
         self.concepts = concept_views(fitted, self.timescale)
         self.overall = self._boards(self.flow, self.found)
         for of, made in self.overall.items():
-            main = main_topics(fitted, of)
-            for node in made["map"]["nodes"]:
-                node["topic"] = int(main[node["row"]])
+            nodes = made["map"]["nodes"]
+            for node, topic in zip(
+                nodes, main_topics(fitted, of, np.array([node["row"] for node in nodes], int)), strict=True
+            ):
+                node["topic"] = topic
         leading = leading_topics(self.flow, self.order).with_row_index()
         is_featured = pl.col("row").is_in(self.order[:MOST_FEATURED])
         self.choices = leading.filter(is_featured, pl.int_range(pl.len()).over("row") < TOPICS_TO_CHOOSE)
@@ -92,17 +94,19 @@ def topic_curves(fitted: Fitted, timescale: Timescale) -> np.ndarray:
 
 
 def _topic_summaries(fitted: Fitted, timescale: Timescale) -> list[Json]:
-    summaries = []
+    """A word comes with its share of the topic, and the topic's share of its uses."""
+    summaries, totals = [], fitted.topic_words.sum(axis=0)
     table, curves = topics(fitted, documents=_TYPICAL), topic_curves(fitted, timescale)
     for row, counts, curve in zip(table.iter_rows(named=True), fitted.topic_words, curves, strict=True):
-        best = largest_positive(counts, _WORDS)
+        own = ratio(counts, totals)
+        best = np.union1d(largest_positive(counts, _WORDS), largest_positive(counts * own**2, _WORDS))
+        best = best[np.argsort(-counts[best], kind="stable")]
+        shares = rounded(counts[best] / counts.sum()), rounded(own[best])
         summaries.append(
             {
                 "label": row["label"],
                 "size": round(row["size"], 4),
-                "words": list(
-                    zip(fitted.vocabulary.words.gather(best), rounded(counts[best] / counts.sum()), strict=True)
-                ),
+                "words": list(zip(fitted.vocabulary.words.gather(best), *shares, strict=True)),
                 "typical": fitted.network.document_rows(pl.Series(row["documents"], dtype=pl.String)).tolist(),
                 "curve": rounded(curve),
             }

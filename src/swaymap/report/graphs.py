@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 # NetworkX's GEXF writer gives these attributes meanings of its own.
 _RESERVED = {"id", "label", "pid", "viz", "start", "end", "parents", "spells", "slices"}
 _VOSVIEWER_CLUSTERS = 1000
+_DOI = r"^(?:doi:)?(10\.\d{4,9}/\S+)$"
+_ARXIV = r"^(?:arXiv:)?((?:hep-\w+|nucl-\w+|astro-ph|cond-mat|gr-qc|quant-ph|math-ph)/\d{7})$"
+_IN_ADDRESS = {character: f"%{ord(character):02X}" for character in '%<>"#?'}
 
 
 class Graph(NamedTuple):
@@ -39,8 +42,24 @@ def web_address(url: pl.Expr) -> pl.Expr:
     return pl.when(url.str.contains(r"^(?i)https?://[^\s<>\"[:cntrl:]]+$") & (url.str.len_bytes() <= 500)).then(url)
 
 
-def main_topics(fitted: Fitted, of: str) -> np.ndarray:
-    return (interests(fitted) if of == "users" else fitted.document_topics).argmax(axis=1)
+def originals(documents: pl.DataFrame) -> pl.Series:
+    """Each document's web address: its own, or failing that the one that its DOI or arXiv id stands for."""
+    ids = [pl.col(name).cast(pl.String) for name in ("doi", "id") if name in documents]
+    found = ["https://doi.org/" + each.str.extract(_DOI).str.replace_many(_IN_ADDRESS) for each in ids]
+    found.append("https://arxiv.org/abs/" + pl.col("id").str.extract(_ARXIV))
+    return documents.select(pl.coalesce(map(web_address, [pl.col("url"), *found])).alias("url")).to_series()
+
+
+def topic_shares(fitted: Fitted, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For these users, each topic's share of their output, and of what is credited to them."""
+    made, given = interests(fitted)[rows], (fitted.tie_users[:, rows].T @ fitted.tie_topics).toarray()
+    return ratio(made, made.sum(axis=1, keepdims=True)), ratio(given, given.sum(axis=1, keepdims=True))
+
+
+def main_topics(fitted: Fitted, of: str, rows: np.ndarray) -> pl.Series:
+    """A user who wrote nothing still has the topic on which others drew on them. It is null if nobody did."""
+    shares = np.add(*topic_shares(fitted, rows)) if of == "users" else fitted.document_topics[rows].toarray()
+    return pl.Series(shares.argmax(axis=1), dtype=pl.Int64).set(pl.Series(~shares.any(axis=1)), None)
 
 
 def influence_graph(
@@ -54,7 +73,7 @@ def influence_graph(
     table = network.users if of == "users" else network.documents
     score = scores(flow, paths).score[: len(table)]
     rows = largest(score, top)
-    topics = main_topics(fitted, of)[rows]
+    topics = main_topics(fitted, of, rows)
     nodes = pl.DataFrame(
         {
             "id": table["user" if of == "users" else "id"].gather(rows),
@@ -94,9 +113,9 @@ def as_networkx(graph: Graph) -> "nx.DiGraph":
 
 def _attributes(table: pl.DataFrame, of: str, taken: set[str]) -> pl.DataFrame:
     """The columns that a graph file can hold, renamed where they would stand in for one of ours."""
-    table = table.drop(["user", "name"] if of == "users" else ["id", "text", "title"])
     if of == "documents":
-        table = table.with_columns(pl.col("authors").list.join("; "), web_address(pl.col("url")))
+        table = table.with_columns(pl.col("authors").list.join("; "), originals(table))
+    table = table.drop(["user", "name"] if of == "users" else ["id", "text", "title"])
     plain = table.with_columns(cs.temporal().cast(pl.String)).select(
         cs.string() | cs.integer() | cs.float() | cs.boolean()
     )
@@ -123,6 +142,11 @@ def _write_gexf(graph: Graph, path: Path) -> None:
     nx.write_gexf(_for_xml(graph), path)
 
 
+def _without_markup(text: pl.Expr) -> pl.Expr:
+    """VOSviewer puts labels into descriptions, which are HTML."""
+    return without_controls(text).str.replace_many({"<": "‹", ">": "›"})
+
+
 def _write_vosviewer(graph: Graph, path: Path) -> None:
     """VOSviewer's links have no direction, so the two directions are summed. It lays the map out itself."""
     nodes = graph.nodes.with_row_index("number", 1)
@@ -135,12 +159,16 @@ def _write_vosviewer(graph: Graph, path: Path) -> None:
     )
     items = nodes.select(
         id="number",
-        label=without_controls(pl.col("label")).str.replace_many({"<": "‹", ">": "›"}),  # its panels render HTML
-        cluster=pl.col("topic") % _VOSVIEWER_CLUSTERS + 1,
+        label=_without_markup(pl.col("label")),
+        cluster=pl.col("topic").fill_null(pl.col("topic").max().fill_null(-1) + 1) % _VOSVIEWER_CLUSTERS + 1,
         weights=pl.struct(pl.col("score").alias("Influence"), pl.col("links").alias("Links received")),
         url=web_address(pl.col("url").cast(pl.String)) if "url" in nodes else None,
     )
-    clusters = nodes.select(items["cluster"], label="topic_label").unique("cluster").sort("cluster")
+    clusters = (
+        nodes.select(items["cluster"], label=_without_markup(pl.col("topic_label").fill_null("no topic")))
+        .unique("cluster")
+        .sort("cluster")
+    )
     network = {
         "items": [_known(item) for item in items.iter_rows(named=True)],
         "links": links.agg(strength=pl.col("weight").sum()).to_dicts(),

@@ -11,6 +11,7 @@ FONT = 12.5  # all lengths are in canvas units, which are pixels at the page's u
 LINE = 14.0
 GAP = 7.0  # kept clear between neighbours
 STEP = 12.0  # between the spots that a node may take
+BENDS = (0.1, -0.1, 0.22, -0.22, 0.36, -0.36)
 
 
 class Canvas(NamedTuple):
@@ -66,9 +67,10 @@ def arrange(count: int, edges: np.ndarray, order: np.ndarray | None = None) -> n
     points = np.column_stack([plane.real, plane.imag])
     if order is None and (points[edges[:, 1], 0] - points[edges[:, 0], 0]).sum() < 0:
         points[:, 0] *= -1
-    # Going halfway to even spacing opens up a crowded middle.
-    scaled = (points - points.min(0)) / (np.ptp(points, axis=0) + 1e-9)
-    return (scaled + np.column_stack([_ranks(axis) for axis in points.T])) / 2
+    even = np.column_stack([_ranks(axis) for axis in points.T])
+    if order is None:
+        even = _spread_out((even + _unit_square(points)) / 2)
+    return even
 
 
 def place(
@@ -99,6 +101,46 @@ def place(
         shift = text_heights[node] / 2 * (1 if above[node] else -1)
         spots.append(Spot(int(xs[column]), round(ys[row] + shift), bool(above[node])))
     return spots
+
+
+def bends(spots: list[Spot | None], radii: np.ndarray, labels: list[list[str]], edges: np.ndarray) -> np.ndarray:
+    """For each arrow, the one of `BENDS` with which it runs over the fewest circles and labels.
+
+    An arrow is a quadratic curve whose control point lies this fraction of its length to one side.
+    """
+    x, y, above = np.array([spot or (-1e3, -1e3, False) for spot in spots], np.float32).T
+    heights = LINE / 2 * np.array([len(lines) for lines in labels], np.float32)
+    widths = np.array([text_width(lines) / 2 for lines in labels], np.float32)
+    label_y = (y + (radii + heights + 2) * (1 - 2 * above)).astype(np.float32)
+    start, end = ((x + 1j * y)[nodes, None, None] for nodes in edges.T)
+    t, choices = np.linspace(0.06, 0.94, 14), np.array(BENDS)
+    curve = start + (end - start) * (t - 2j * t * (1 - t) * choices[:, None])  # arrows, bends, points
+    across = np.abs(curve.real.astype(np.float32)[..., None] - x)
+    down = curve.imag.astype(np.float32)[..., None]
+    on_circle = (across < radii + 5) & (np.abs(down - y) < radii + 5)
+    on_label = (across < widths) & (np.abs(down - label_y) < heights)
+    others = (edges[:, :, None] != np.arange(len(x))).all(axis=1)
+    cost = 3 * (on_circle.any(axis=2) & others[:, None]).sum(axis=2) + on_label.sum(axis=(2, 3)) / 2
+    # Two arrows between the same nodes keep apart only if both bend the same way.
+    is_mutual = (edges[:, None] == edges[:, ::-1]).all(axis=2).any(axis=1)
+    return choices[(cost + 3 * np.abs(choices) + 99 * np.outer(is_mutual, choices < 0)).argmin(axis=1)]
+
+
+def _spread_out(points: np.ndarray) -> np.ndarray:
+    """Lloyd's relaxation: each point moves to the middle of the area that is nearest to it, which opens up crowds."""
+    side = np.linspace(0, 1, 24)
+    area = np.add.outer(side, 1j * side).ravel()
+    plane = points[:, 0] + 1j * points[:, 1]
+    for _ in range(10):
+        nearest = np.abs(area[:, None] - plane).argmin(axis=1)
+        totals = plane.copy()
+        np.add.at(totals, nearest, area)
+        plane = totals / (1 + np.bincount(nearest, minlength=len(plane)))
+    return _unit_square(np.column_stack([plane.real, plane.imag]))
+
+
+def _unit_square(points: np.ndarray) -> np.ndarray:
+    return (points - points.min(0)) / (np.ptp(points, axis=0) + 1e-9)
 
 
 def _cost(spots: np.ndarray, wish: float, half: float, length: int) -> np.ndarray:

@@ -47,7 +47,7 @@ def map_figure(
     axes.text(8, -_HEADER / 2, title, fontsize=10, fontweight="bold", va="center")
     most = max(arrow["amount"] for arrow in arrows)
     for arrow in arrows:
-        _draw_arrow(axes, nodes[arrow["from"]], nodes[arrow["to"]], (arrow["amount"] / most) ** 0.5)
+        _draw_arrow(axes, nodes[arrow["from"]], nodes[arrow["to"]], (arrow["amount"] / most) ** 0.4, arrow["bends"][0])
     for node in nodes.values():
         _draw_node(axes, node)
     if drawn["times"]:
@@ -58,17 +58,17 @@ def map_figure(
         key.ax.set_frame_on(False)
 
 
-def _draw_arrow(axes: Axes, source: Json, to: Json, size: float) -> None:
+def _draw_arrow(axes: Axes, source: Json, to: Json, size: float, bend: float) -> None:
     arrow = FancyArrowPatch(
         source["wide"][:2],
         to["wide"][:2],
         arrowstyle="-|>",
-        connectionstyle="arc3,rad=-0.13",
+        connectionstyle=f"arc3,rad={-bend}",
         shrinkA=source["radius"] * _POINTS,
         shrinkB=(to["radius"] + 2) * _POINTS,
         mutation_scale=7 + 6 * size,
         linewidth=(0.6 + 3.6 * size**1.5) * _POINTS,
-        color=_faded(0.3 + 0.55 * size),
+        color=_faded(0.38 + 0.5 * size),
         zorder=size,
     )
     axes.add_patch(arrow)

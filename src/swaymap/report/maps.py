@@ -10,16 +10,17 @@ from swaymap.influence.fitted import Fitted
 from swaymap.influence.flow import Flow
 from swaymap.influence.lookup import titles
 from swaymap.influence.propagation import Paths
-from swaymap.report.layout import NARROW, WIDE, arrange, label_lines, place, text_width
+from swaymap.report.layout import NARROW, WIDE, Canvas, Spot, arrange, bends, label_lines, place, text_width
 from swaymap.report.timescale import Timescale, felt_in
 
 Json = dict[str, Any]
 NODES = {"users": 30, "documents": 20}
 NODES_ON_A_PHONE = {"users": 14, "documents": 9}
 NO_MAP: Json = {"nodes": [], "direct": [], "indirect": []}
-_SMALLEST_RADIUS, _LARGEST_RADIUS = 4.5, 21
+_SMALLEST_RADIUS, _LARGEST_RADIUS = 4.5, 25
 _ARROWS_PER_SPAN = 10
 _GO_BETWEENS = 2
+_NEGLIGIBLE = 0.08  # of the strongest arrows at both ends
 
 
 def influence_map(flow: Flow, score: np.ndarray, timescale: Timescale) -> Json:
@@ -44,10 +45,10 @@ def influence_map(flow: Flow, score: np.ndarray, timescale: Timescale) -> Json:
     else:
         when = timescale.period[rows]
     ordered = flow.of == "documents" and len(timescale.labels) > 1
-    made = draw_map(flow.fitted, flow.of, rows, score[rows], drawn["direct"], when, timescale, ordered)
+    made = draw_map(flow.fitted, flow.of, rows, score[rows], drawn, when, timescale, ordered)
     for node, credit in zip(made["nodes"], rounded(spans), strict=True):
         node["spans"] = credit
-    return made | drawn
+    return made
 
 
 def draw_map(
@@ -55,7 +56,7 @@ def draw_map(
     of: str,
     rows: np.ndarray,
     sizes: np.ndarray,
-    arrows: list[Json],
+    arrows: dict[str, list[Json]],
     when: np.ndarray,
     timescale: Timescale,
     ordered: bool,
@@ -65,17 +66,16 @@ def draw_map(
     labels = [label_lines(name, 1 if of == "users" else 2) for name in names]
     radii = (_SMALLEST_RADIUS + (_LARGEST_RADIUS - _SMALLEST_RADIUS) * ratio(sizes, sizes.max()) ** 0.7).round(1)
     number = {row: at for at, row in enumerate(rows.tolist())}
-    edges = np.array([(number[arrow["from"]], number[arrow["to"]]) for arrow in arrows if arrow["main"]])
-
-    def spots(among: np.ndarray, canvas: Any) -> dict[int, Any]:
-        if not len(among):
-            return {}
-        inner = np.searchsorted(among, edges[np.isin(edges, among).all(axis=1)])
-        points = arrange(len(among), inner, when[among] if ordered else None)
-        return dict(zip(among, place(points, inner, radii[among], [labels[at] for at in among], canvas), strict=True))
-
-    wide = spots(np.arange(len(rows)), WIDE)
-    narrow = spots(np.unique(edges[(edges < NODES_ON_A_PHONE[of]).all(axis=1)]), NARROW)
+    every = arrows["direct"] + arrows["indirect"]
+    ends = np.array([(number[arrow["from"]], number[arrow["to"]]) for arrow in every])
+    edges = ends[[at for at, arrow in enumerate(arrows["direct"]) if arrow["main"]]]
+    on_phone = np.unique(edges[(edges < NODES_ON_A_PHONE[of]).all(axis=1)])
+    wide, narrow = (
+        _spots(among, edges, radii, labels, when if ordered else None, canvas)
+        for among, canvas in ((np.arange(len(rows)), WIDE), (on_phone, NARROW))
+    )
+    for arrow, *both in zip(every, *(bends(spots, radii, labels, ends) for spots in (wide, narrow)), strict=True):
+        arrow["bends"] = both
     dated = when[when >= 0]
     first, last = (int(np.floor(dated.min())), int(np.ceil(dated.max()))) if len(dated) else (0, 0)
     nodes = [
@@ -86,12 +86,12 @@ def draw_map(
             "radius": radii[at],
             "time": round(float(when[at] - first) / (last - first), 2) if when[at] >= 0 and last > first else None,
             "wide": wide[at],
-            "narrow": narrow.get(at),
+            "narrow": narrow[at],
         }
         for row, at in number.items()
     ]
-    times = [timescale.labels[first], timescale.labels[last]] if last > first else None
-    return {"nodes": nodes, "direct": arrows, "indirect": [], "times": times}
+    times = [timescale.labels[first], timescale.ends[last]] if last > first else None
+    return {"nodes": nodes, **arrows, "times": times}
 
 
 def rounded(values: np.ndarray, digits: int = 3) -> Any:
@@ -99,6 +99,23 @@ def rounded(values: np.ndarray, digits: int = 3) -> Any:
     values = np.asarray(values, np.float64)
     scale = 10.0 ** np.clip(digits - 1 - np.floor(np.log10(np.maximum(np.abs(values), 1e-12))), 0, None)
     return (np.round(values * scale) / scale).tolist()
+
+
+def _spots(
+    among: np.ndarray,
+    edges: np.ndarray,
+    radii: np.ndarray,
+    labels: list[list[str]],
+    order: np.ndarray | None,
+    canvas: Canvas,
+) -> list[Spot | None]:
+    """A spot for each node that is `among` those to show on this canvas."""
+    if not len(among):
+        return [None] * len(radii)
+    inner = np.searchsorted(among, edges[np.isin(edges, among).all(axis=1)])
+    points = arrange(len(among), inner, None if order is None else order[among])
+    placed = dict(zip(among, place(points, inner, radii[among], [labels[at] for at in among], canvas), strict=True))
+    return [placed.get(at) for at in range(len(radii))]
 
 
 def _choose_nodes(flow: Flow, score: np.ndarray, span_credit: sp.csr_array) -> np.ndarray:
@@ -161,7 +178,8 @@ def _main_arrows(total: np.ndarray, incoming: int) -> np.ndarray:
     places = np.argsort(np.argsort(-total, axis=1, kind="stable"), axis=1)
     into = (places < incoming) & (total >= total.max(axis=1, keepdims=True) / 2)
     out = np.arange(len(total))[:, None] == total.argmax(axis=0)
-    return (into | out) & (total > 0)
+    strongest = np.maximum(total.max(axis=0), total.max(axis=1))
+    return (into | out) & (total > _NEGLIGIBLE * np.minimum.outer(strongest, strongest))
 
 
 def _add_go_betweens(arrows: list[Json], last_steps: sp.csr_array, first_steps: sp.csr_array, rows: np.ndarray) -> None:

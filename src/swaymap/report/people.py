@@ -11,22 +11,20 @@ from swaymap.influence.arrays import largest_positive, pattern, ratio
 from swaymap.influence.flow import Flow
 from swaymap.influence.intervals import estimate
 from swaymap.influence.ranking import Scores
-from swaymap.influence.topics import interests
+from swaymap.report.graphs import topic_shares
 from swaymap.report.maps import Json
 from swaymap.report.pairs import entries, listed, strongest
 from swaymap.report.timescale import Timescale, felt_in
 
 TOPICS_LISTED = 7
-_SURPRISES = 9
+_SURPRISES = 10
 _PLOTTED = 400
 _ATTRIBUTES = 6
 
 
 def leading_topics(flow: Flow, rows: np.ndarray) -> pl.DataFrame:
     """The topics that weigh most in these users' output and in what others take from them: row, topic, interest."""
-    fitted = flow.fitted
-    made, given = interests(fitted)[rows], (fitted.tie_users[:, rows].T @ fitted.tie_topics).toarray()
-    made, given = (ratio(values, values.sum(axis=1, keepdims=True)) for values in (made, given))
+    made, given = topic_shares(flow.fitted, rows)
     best = strongest(
         entries(csr_array((made + given) * (made + given >= 0.02)), "at", "topic", "weight"),
         "at",
@@ -65,7 +63,7 @@ def people_table(
     table = listed(
         table,
         topics.select(
-            "row", topics="topic", interests=pl.col("interest").round(2), influences=share.fill_nan(0).round(2)
+            "row", topics="topic", interests=pl.col("interest").round(3), influences=share.fill_nan(0).round(3)
         ),
     )
     return listed(table, _curves(flow, rows, timescale))

@@ -7,12 +7,13 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.influence.arrays import indicator, with_values
-from swaymap.influence.flow import Flow
 from swaymap.influence.fitted import Fitted
+from swaymap.influence.flow import Flow
 from swaymap.influence.periods import periods
 
 MOST_SPANS = 8
-_FORMATS = {"1y": "%Y", "1mo": "%b %Y", "1d": "%-d %b %Y"}
+DAY, _WITH_HOURS = "%-d %b %Y", "%-d %b %H:%M"
+_FORMATS = {"1y": "%Y", "1mo": "%b %Y", "1d": DAY}
 
 
 class Timescale:
@@ -20,7 +21,11 @@ class Timescale:
 
     def __init__(self, fitted: Fitted) -> None:
         self.starts, self.period = periods(fitted)
-        self.labels: list[str] = as_dates(self.starts).to_list()
+        spelling = date_format(self.starts) or _WITH_HOURS
+        self.labels: list[str] = self.starts.dt.strftime(spelling).to_list()
+        # A week is labelled by its first day, but a range of weeks must end on a last day.
+        dated = pl.DataFrame({"period": self.period, "time": fitted.outputs.time}).drop_nulls()
+        self.ends: list[str] = dated.group_by("period").max().sort("period")["time"].dt.strftime(spelling).to_list()
         count = len(self.labels)
         length = max(-(-count // MOST_SPANS), 1)
         self.spans = [(first, min(first + length, count) - 1) for first in range(0, count, length)]
@@ -33,12 +38,9 @@ class Timescale:
         return pl.Series([*self.labels, None], dtype=pl.String).gather(self.period[outputs])
 
 
-def as_dates(times: pl.Series, with_hours: bool = True) -> pl.Series:
-    """Times as text, no more precise than they are."""
-    for step, spelling in _FORMATS.items():
-        if (times.dt.truncate(step) == times).all():
-            return times.dt.strftime(spelling)
-    return times.dt.strftime("%-d %b %H:%M" if with_hours else _FORMATS["1d"])
+def date_format(times: pl.Series) -> str | None:
+    """How to write these times no more precisely than they are, or None if they have hours."""
+    return next((spelling for step, spelling in _FORMATS.items() if (times.dt.truncate(step) == times).all()), None)
 
 
 def felt_in(times: sp.csr_array, flow: Flow) -> sp.csr_array:

@@ -12,7 +12,7 @@ function periodControl({ first, last }) {
   if (data.spans.length < 2) return null;
   const select = (name, label, chosen, side, keepOrder) =>
     html("select", { "aria-label": label, "data-control": name, onchange: (event) => (location.hash = changed(keepOrder(Number(event.target.value)))) },
-      data.spans.map((span, at) => html("option", { value: at, selected: at === chosen && "" }, data.periods[span[side]])));
+      data.spans.map((span, at) => html("option", { value: at, selected: at === chosen && "" }, span[side])));
   return html("div.period.small", null,
     select("since", "From", first, 0, (since) => ({ since, until: Math.max(since, last) })), "to",
     select("until", "To", last, 1, (until) => ({ since: Math.min(first, until), until })));
@@ -32,14 +32,14 @@ function rankingList(entries, kind) {
   const most = largest(entries.map((entry) => entry[3]));
   return html("ol.rows.ranked", null, entries.map(([row, score, low, high]) =>
     html("li.row", { title: `${kind.name(row)}\n${amount(score)} (${interval({ low, high })})` },
-      html("a.clip", { href: kind.address(row) }, kind.name(row)),
+      html("a", { href: kind.address(row), class: kind === KINDS.users ? "clip" : "two-lines" }, kind.name(row)),
       html("span.number.small", null, amount(score)),
       meter(score, most, { low, high }))));
 }
 
 /** Colours for the commonest main topics among `nodes`, and their legend. */
 function topicColours(nodes) {
-  const groups = [...Map.groupBy(nodes, (node) => node.topic)].sort((a, b) => b[1].length - a[1].length);
+  const groups = [...Map.groupBy(nodes.filter((node) => node.topic !== null), (node) => node.topic)].sort((a, b) => b[1].length - a[1].length);
   const coloured = groups.slice(0, 6).map(([topic]) => topic);
   const colour = ({ topic }) => `var(--hue-${coloured.includes(topic) ? coloured.indexOf(topic) : "other"})`;
   const entries = coloured.map((topic) => [colour({ topic }), topicLink(topic)]);
@@ -56,11 +56,11 @@ function boardMap(map, of, topic, spans) {
     : { colour: (node) => timeColour(node.time), key: timeLegend(of === "users" ? "Colour: when their influence was felt, on average" : "Colour and order: date", map.times) };
   const arrowAddress = ({ from, to }) => (indirect ? address("paths", { of, topic, from, to }) : kind.evidence(from, to, topic));
   const share = (node) => within(node, spans) / (sum(node.spans) || 1);
-  const meaning = indirect ? "influence that passed through a go-between" : "the strongest direct influence";
+  const meaning = indirect ? "was reached through a go-between" : "drew on it";
   return [
     influenceMap(map, arrows, { kind, arrowAddress, colour, indirect, weight: spans.narrowed ? share : undefined }),
     key,
-    note(arrows.length ? `Arrows show ${meaning}. Choose one to see its evidence. Larger circles have more influence.` : "There are no arrows for this choice."),
+    note(arrows.length ? `An arrow runs from a source to ${of === "users" ? "someone who" : "a document that"} ${meaning}; choose one to see the evidence. Larger circles have more influence.` : "There are no arrows for this choice."),
   ];
 }
 
@@ -73,7 +73,7 @@ function board(topic) {
     html("div.switch", { role: "group", "aria-label": "Show" }, choices("of", [["users", "People"], ["documents", "Documents"]])),
     html("div.switch", { role: "group", "aria-label": "Influence" }, choices("influence", [["direct", "Direct"], ["indirect", "Indirect"]])),
     periodControl(spans));
-  const period = spans.narrowed && !cut && [...new Set([data.periods[data.spans[spans.first][0]], data.periods[data.spans[spans.last][1]]])].join(" to ");
+  const period = spans.narrowed && !cut && [...new Set([data.spans[spans.first][0], data.spans[spans.last][1]])].join(" to ");
   const caption = `${period ? `Direct influence, ${period}` : "Direct and indirect influence"}, in ${data.unit}’ worth. Lines are ${data.level} intervals.`;
   return html("div.split", null,
     html("section.card", { "aria-label": "Map" }, controls,

@@ -40,18 +40,19 @@ function timeChart(series, { format = amount, width = 380, height = 190 } = {}) 
   const step = (width - left - 4) / (count - 1);
   const x = (period) => left + step * period;
   const y = (value) => 8 + (height - 32) * (1 - value / ticks.at(-1));
-  const every = Math.ceil((7 * data.periods[0].length + 26) / step);
+  const labels = data.periods.map((label) => label.replace(/^(\d+ \w+) \d{4}$/, "$1")); // days need no year
+  const every = Math.ceil((7 * labels[0].length + 26) / step);
   const fits = (label, period) => period % every === 0 && x(period) + 3.3 * label.length < width + 10;
   const reading = (period) => series.map((line) => `${line.label}: ${format(line.values[period])}`).join("\n");
   return svg("svg.chart", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${series[0].label} over time` },
     ticks.map((tick) => [
       svg("line.grid", { x1: left, x2: x(count - 1), y1: y(tick), y2: y(tick) }),
-      svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, tick ? format(tick).replace(/\.0\b/, "") : "0"),
+      svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, tick ? format(tick).replace(/\.0+\b|(?<=\.\d+)0\b/, "") : "0"),
     ]),
     areaAndLine(series[0].values, x, y),
     series[1] && svg("path.line.second", { d: trace(series[1].values, x, y) }),
     data.periods.map((label, period) => [
-      fits(label, period) && svg("text", { x: x(period), y: height - 6, "text-anchor": "middle" }, label),
+      fits(labels[period], period) && svg("text", { x: x(period), y: height - 6, "text-anchor": "middle" }, labels[period]),
       svg("rect.hover", { x: x(period) - step / 2, y: 8, width: step, height: height - 32 }, svg("title", null, `${label}\n${reading(period)}`)),
     ]));
 }
@@ -84,15 +85,15 @@ function rankPlot({ shown, higher, lower }) {
 /** The quantity that the sampler traced, sweep by sweep. */
 function traceChart(name, sweeps, values) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
-  const x = (at) => 58 + (312 * (sweeps[at] - sweeps[0])) / (sweeps.at(-1) - sweeps[0]);
+  const x = (at) => 50 + (252 * (sweeps[at] - sweeps[0])) / (sweeps.at(-1) - sweeps[0]);
   const y = (value) => 100 - (90 * (value - least)) / (most - least || 1);
   const digits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, notation: "compact" });
-  return svg("svg.chart", { viewBox: "0 0 380 124", role: "img", "aria-label": `${name} by sweep` },
+  return svg("svg.chart", { viewBox: "0 0 310 124", role: "img", "aria-label": `${name} by sweep` },
     [least, most].map((value) => [
-      svg("line.grid", { x1: 58, x2: 370, y1: y(value), y2: y(value) }),
-      svg("text", { x: 50, y: y(value) + 4, "text-anchor": "end" }, digits.format(value)),
+      svg("line.grid", { x1: 50, x2: 302, y1: y(value), y2: y(value) }),
+      svg("text", { x: 42, y: y(value) + 4, "text-anchor": "end" }, digits.format(value)),
     ]),
     svg("path.line", { d: trace(values, x, y) }),
-    svg("text", { x: 58, y: 120 }, `sweep ${whole(sweeps[0])}`),
-    svg("text", { x: 370, y: 120, "text-anchor": "end" }, whole(sweeps.at(-1))));
+    svg("text", { x: 50, y: 120 }, `sweep ${whole(sweeps[0])}`),
+    svg("text", { x: 302, y: 120, "text-anchor": "end" }, whole(sweeps.at(-1))));
 }

@@ -27,9 +27,9 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0) || 1;
 
 const wholeNumbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-const twoDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
+const twoDigits = new Intl.NumberFormat("en", { minimumSignificantDigits: 2, maximumSignificantDigits: 2 });
 const whole = (value) => wholeNumbers.format(value);
-const amount = (value) => (value >= 100 ? whole(value) : value >= 1 ? value.toFixed(1) : twoDigits.format(value));
+const amount = (value) => (value >= 100 ? whole(value) : value >= 1 ? value.toFixed(1) : value === 0 ? "0" : twoDigits.format(value));
 const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${share >= 0.1 ? whole(100 * share) : (100 * share).toFixed(1)}%`);
 const counted = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
 const interval = (entry) => `${amount(entry.low)}–${amount(entry.high)}`;
@@ -42,8 +42,11 @@ const card = (title, caption, ...body) =>
 
 function pageHeading(eyebrow, title, ...lede) {
   const heading = html("h1", { class: title.length > 48 && "long" }, title);
-  return html("header.heading", null, html("p.eyebrow", null, eyebrow), heading, html("p.lede", null, lede));
+  return html("header.heading", null, html("p.eyebrow", null, eyebrow), heading, lede.some(Boolean) && html("p.lede", null, lede));
 }
+
+/** A heading with its figures beside it, where there is room. */
+const masthead = (heading, figures) => html("div.masthead", null, heading, stats(figures));
 
 const sectionHeading = (title, lede) => html("section.heading", null, html("h2", null, title), html("p.lede", null, lede));
 

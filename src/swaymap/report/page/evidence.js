@@ -9,7 +9,7 @@ function authorNames(one) {
 }
 
 function byline(one) {
-  const original = /^https?:\/\//i.test(one.url ?? "") && html("a.link", { href: one.url, target: "_blank", rel: "noopener noreferrer" }, "Original ↗");
+  const original = /^https?:\/\//i.test(one.url ?? "") && html("a.link", { href: one.url, target: "_blank", rel: "noopener noreferrer" }, "Original\u00a0↗");
   return note(joined([authorNames(one), one.date, original]));
 }
 
@@ -18,12 +18,16 @@ const plainSide = (role, text, detail) => html("div.side", null, html("p.eyebrow
 
 /** Either end of a tie may have no text of its own: a vote, a repost, or a person whose document is unknown. */
 function tieSides(tie, influencer, influenced) {
+  const did = tie.act === REPOST ? "reposted it" : "acted on it";
+  const taker = () => plainSide("Took it up", influenced ?? authorNames(paper(tie.document)), joined([did, tie.date]));
+  if (tie.act && tie.relayed) {
+    const how = tie.target === null && tie.act === REPOST ? "wrote the original, or passed it on" : "took it up earlier";
+    return [plainSide("Source", documentLink(tie.target ?? tie.document), `${influencer} ${how}`), taker()];
+  }
   const source = tie.target === null
-    ? plainSide("Source", influencer, tie.act ? "acted on the same item earlier" : "is named or answered; their document is not in the data")
-    : documentSide(tie.relayed ? `Passed on by ${influencer}` : "Source", tie.target);
-  if (!tie.act) return [source, documentSide("Drew on it", tie.document)];
-  if (tie.target === null) return [source, documentSide(`${influenced} followed on ${tie.date ?? "an unknown date"}`, tie.document)];
-  return [source, plainSide("Took it up", influenced ?? authorNames(paper(tie.document)), joined([`${tie.act === REPOST ? "reposted" : "acted on"} it`, tie.date]))];
+    ? plainSide("Source", influencer, "is named or answered; their document is not in the data")
+    : documentSide("Source", tie.target);
+  return [source, tie.act ? taker() : documentSide("Drew on it", tie.document)];
 }
 
 function tieCard(tie, influencer, influenced) {
@@ -33,7 +37,7 @@ function tieCard(tie, influencer, influenced) {
     source,
     html("div.passage", null, html("strong.number", null, percent(tie.strength)),
       svg("svg", { viewBox: "0 0 84 12", "aria-hidden": "true" }, svg("path", { d: "M0 6H82M76 1l6 5l-6 5" })),
-      html("span.small", null, tie.act ? "of the act" : "of the document")),
+      html("span.small", null, tie.act ? (tie.act === REPOST ? "of the repost" : "of the action") : "of the document")),
     follower,
     html("div.chips", null,
       tie.topic !== null && html("span.small", null, "Mostly on ", html("a.link", { href: topicAddress(tie.topic) }, data.topics[tie.topic].label), words.length > 0 && " · Shared words:"),
@@ -46,8 +50,9 @@ function arrowHeading(eyebrow, kind, from, to, ...lede) {
   return html("header.heading", null, html("p.eyebrow", null, eyebrow), title, html("p.lede", null, lede));
 }
 
-function pairTopics(pair) {
-  return html("ul.rows", null, pair.topics.map((topic, at) =>
+/** The data has a pair's three main topics, and any other on which some map or list shows the pair. */
+function pairTopics(pair, chosen) {
+  return html("ul.rows", null, pair.topics.map((topic, at) => (at < 3 || topic === chosen) &&
     html("li.row", null, topicLink(topic), html("span.small.number", null, percent(pair.topic_amounts[at] / pair.amount)), meter(pair.topic_amounts[at], pair.amount))));
 }
 
@@ -56,19 +61,20 @@ function evidenceView() {
   const pair = from && to && findPair(from.row, to.row);
   if (!pair) return null;
   const topic = numberIn("topic");
-  const shown = pair.ties.map((row) => ties.find("row", row)).sort((a, b) => (b.topic === topic) - (a.topic === topic));
+  const shown = pair.ties.map((row) => ties.find("row", row)).sort((a, b) => (b.topic === topic) - (a.topic === topic)).slice(0, 6);
   const back = findPair(to.row, from.row);
   return [
-    arrowHeading("Evidence", KINDS.users, from.row, to.row,
-      `The model credits ${percent(pair.amount / to.output)} of ${to.name}’s output to ${from.name}, over all topics and periods. `,
-      back && html("a", { href: evidenceAddress(to.row, from.row) }, "Influence also runs the other way.")),
-    stats([[amount(pair.amount), `${data.unit}’ worth (${interval(pair)})`], [whole(pair.count), pair.count === 1 ? "tie between them" : "ties between them"]]),
+    masthead(
+      arrowHeading("Evidence", KINDS.users, from.row, to.row,
+        `The model credits ${percent(pair.amount / to.output)} of ${to.name}’s output to ${from.name}, over all topics and periods. `,
+        back && html("a", { href: evidenceAddress(to.row, from.row) }, "See the other direction.")),
+      [[amount(pair.amount), `${data.unit}’ worth (${interval(pair)})`], [whole(pair.count), pair.count === 1 ? "tie" : "ties"]]),
     html("div.split", null,
       html("div.stack", null,
         html("ol.stack", null, shown.map((tie) => tieCard(tie, from.name, to.name))),
-        note(pair.count > shown.length && `These are ${whole(shown.length)} of ${whole(pair.count)} ties, the strongest. The command “swaymap explain” lists more. `,
+        note(pair.count > shown.length && `Shown: ${whole(shown.length)} of ${whole(pair.count)} ties, among the strongest. The command “swaymap explain” lists more. `,
           "Credit for a shared document is split between its authors.")),
-      html("div.stack", null, card("On which topics", "The main ones, as shares of this influence", pairTopics(pair)))),
+      html("div.stack", null, card("On which topics", "The main ones, as shares of this influence", pairTopics(pair, topic)))),
   ];
 }
 
@@ -77,7 +83,7 @@ function linkView() {
   const found = ties.where("document", to).filter((tie) => tie.target === from && tie.act !== ACTION);
   if (!found.length || from === null) return null;
   return [pageHeading("Evidence", "From one document to another", "How much of the one the model credits to the other, and the words that they share."),
-    html("ol.stack", null, found.map((tie) => tieCard(tie, "its authors")))];
+    html("ol.stack", null, found.map((tie) => tieCard(tie, "Someone")))];
 }
 
 /** An indirect arrow opens its go-betweens, and each step opens its own evidence. */

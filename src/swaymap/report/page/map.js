@@ -1,7 +1,6 @@
 // The influence map. Positions come with the data, so labels keep clear of one another at any zoom.
 
 const LINE_HEIGHT = 14;
-const BEND = 0.13;
 
 function timeColour(position) {
   if (position === null) return "var(--given)";
@@ -9,9 +8,9 @@ function timeColour(position) {
   return `color-mix(in oklab, var(--${from}), var(--${to}) ${Math.round(100 * part)}%)`;
 }
 
-/** A bent shaft and its head, from the rim of one circle to the rim of another. Opposite arrows bend apart. */
-function arrowShapes(from, to, width) {
-  const bend = { x: (from.x + to.x) / 2 + BEND * (to.y - from.y), y: (from.y + to.y) / 2 - BEND * (to.x - from.x) };
+/** A bent shaft and its head, from the rim of one circle to the rim of another. */
+function arrowShapes(from, to, width, side) {
+  const bend = { x: (from.x + to.x) / 2 + side * (to.y - from.y), y: (from.y + to.y) / 2 - side * (to.x - from.x) };
   const offCentre = (node, along, aside = 0) => {
     const angle = Math.atan2(bend.y - node.y, bend.x - node.x);
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
@@ -70,13 +69,14 @@ function influenceMap(map, arrows, { kind, arrowAddress, colour, weight = () => 
   const most = largest(shown.map((arrow) => arrow.amount));
   const touched = new Set(shown.flatMap((arrow) => [arrow.from, arrow.to]));
   const arrowElements = new Map(shown.map((arrow) => {
-    const size = Math.sqrt(arrow.amount / most);
-    return [arrow, svg("a.arrow", { href: arrowAddress(arrow), style: { "--weight": 0.3 + 0.55 * size } },
+    const size = (arrow.amount / most) ** 0.4;
+    return [arrow, svg("a.arrow", { href: arrowAddress(arrow), style: { "--weight": 0.38 + 0.5 * size } },
       svg("title", null, `${kind.name(arrow.from)} → ${kind.name(arrow.to)}`),
-      arrowShapes(nodes.get(arrow.from), nodes.get(arrow.to), 0.6 + 3.6 * size ** 1.5))];
+      arrowShapes(nodes.get(arrow.from), nodes.get(arrow.to), 0.6 + 3.6 * size ** 1.5, arrow.bends[Number(narrowScreen.matches)]))];
   }));
-  const nodeElements = new Map([...nodes].map(([row, node], at) =>
-    [row, svg("a.node", { href: kind.address(row), class: `${at < 5 ? "leader" : ""} ${touched.has(row) ? "" : "idle"}` },
+  const leaders = [...nodes.values()].sort((a, b) => b.radius - a.radius).slice(0, Math.ceil(nodes.size / 6));
+  const nodeElements = new Map([...nodes].map(([row, node]) =>
+    [row, svg("a.node", { href: kind.address(row), class: `${leaders.includes(node) ? "leader" : ""} ${touched.has(row) ? "" : "idle"}` },
       svg("title", null, kind.name(row)), nodeShapes(node, colour(node)))]));
   const [width, height] = narrowScreen.matches ? data.canvas.narrow : data.canvas.wide;
   const drawing = svg("svg.map", { viewBox: `0 0 ${width} ${height}`, class: indirect && "indirect", role: "group", "aria-label": "Influence map" },

@@ -1,12 +1,14 @@
 // The first view: the corpus, its leaders and its topics.
 
+const ownWords = ({ words, label }) => words.filter(([word, , own]) => own >= 0.25 && !label.includes(word)).map(([word]) => word);
+
 function topicCard(topic, number) {
   const leaders = topic.users.ranking.slice(0, 3).map(([row]) => html("li.row", null, personLink(row)));
   return html("li.card", null,
     html("a.heading", { href: topicAddress(number) },
       html("div.row.small", null, html("span", null, `Topic ${number}`), html("span.number", null, percent(topic.size))),
-      html("h3.clip", { title: topic.label }, topic.label),
-      html("p.small.clip", null, topic.words.slice(0, 10).map(([word]) => word).filter((word) => !topic.label.includes(word)).join(", ")),
+      html("h3", null, topic.label),
+      html("p.small.clip", null, ownWords(topic).join(", ")),
       sparkline(topic.curve)),
     html("ol.rows.ranked", { "aria-label": "Leaders" }, leaders));
 }
@@ -14,7 +16,7 @@ function topicCard(topic, number) {
 const topicCards = () => html("ul.topics", null, data.topics.map(topicCard));
 
 function topicsLede() {
-  const curves = data.periods.length > 1 ? `its share of the corpus from ${data.periods[0]} to ${data.periods.at(-1)} (each on its own scale)` : "its size";
+  const curves = data.periods.length > 1 ? `its share of the corpus from ${data.periods[0]} to ${data.spans.at(-1)[1]} (each on its own scale)` : "its size";
   return `Largest first. Each shows ${curves} and its three most influential people.`;
 }
 
@@ -30,7 +32,7 @@ function surprises() {
   const { shown, higher, lower } = data.surprises;
   if (shown.length < 2) return null;
   return [
-    sectionHeading("What counting links misses", "A link that passes little on earns little credit. These people rank furthest from where their number of links would put them."),
+    sectionHeading("What counting links misses", "A link that passes little on earns little credit, and co-authors share theirs. These people rank furthest from where their number of links would put them."),
     html("div.columns", null,
       card("Links against influence", "Off the diagonal, the two rankings disagree.", rankPlot(data.surprises)),
       card("More influential than their links suggest", "Rank by links → rank by influence", surpriseList(higher, "given")),
@@ -50,11 +52,11 @@ function health() {
 
 function overviewView() {
   const { counts, influenced } = data.corpus;
-  const dates = data.periods.length > 1 && `${data.periods[0]} to ${data.periods.at(-1)}`;
+  const dates = data.periods.length > 1 && `${data.periods[0]} to ${data.spans.at(-1)[1]}`;
   return [
-    pageHeading(joined(["Who influences whom", dates, data.pseudonymous && "Names replaced, texts left out"]), data.title,
-      "Every arrow runs from a source to someone who drew on it, and opens the evidence."),
-    stats([...counts.map(([label, count]) => [whole(count), label]), [whole(data.topics.length), "topics"], [percent(influenced), "credited to a source"]]),
+    masthead(
+      pageHeading(joined(["Who influences whom", dates, data.pseudonymous && "Under pseudonyms"]), data.title),
+      [...counts.map(([label, count]) => [whole(count), label]), [whole(data.topics.length), "topics"], [percent(influenced), "credited to a source"]]),
     board(null),
     sectionHeading("Topics", topicsLede()),
     topicCards(),

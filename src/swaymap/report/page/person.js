@@ -14,14 +14,14 @@ function pairList(one, own, other, topic) {
       html("span.clip", null, personLink(pair[other]), topic === null && pair.topics.length > 0 && html("span.small", null, ` · ${data.topics[pair.topics[0]].label}`)),
       html("a.why.number", { href: evidenceAddress(pair.influencer, pair.influenced, topic), "aria-label": `Evidence: ${person(pair[other]).name}, ${amount(pair.amount)}` },
         `${amount(pair.amount)} · evidence →`),
-      meter(pair.amount, shown[0].amount))));
+      topic === null ? meter(pair.amount, largest(shown.map((each) => each.high)), pair) : meter(pair.amount, shown[0].amount))));
 }
 
 function originBar(one) {
   if (!one.output) return nothing("The data holds nothing that this person wrote or did.");
   const parts = [
-    ["var(--hue-other)", Math.max(0, 1 - one.taken - one.repeated), "their own"],
-    ["var(--taken-wash)", one.repeated, "from their own earlier work"],
+    ["var(--hue-other)", Math.max(0, 1 - one.taken - one.repeated), "original"],
+    ["var(--taken-wash)", one.repeated, "from their own work"],
     ["var(--taken)", one.taken, "from other people"],
   ].filter(([, share]) => share >= 0.001);
   return [
@@ -49,7 +49,7 @@ function personCurve(one) {
   ];
   return [
     timeChart(series, { width: 590, height: 210 }),
-    data.periods.length > 1 && legend([["var(--given)", "direct influence on others"], ["var(--taken)", "own output (dashed)"]]),
+    data.periods.length > 1 && legend([["var(--given)", "direct influence on others"], ["var(--soft)", "own output (dashed)"]]),
   ];
 }
 
@@ -59,8 +59,7 @@ function personView() {
   const topic = one.main_topics.includes(numberIn("topic")) ? numberIn("topic") : null;
   const topics = [["all", "All topics"], ...one.main_topics.map((number) => [String(number), data.topics[number].label])];
   return [
-    pageHeading("Person", one.name, one.about),
-    stats([
+    masthead(pageHeading("Person", one.name, one.about), [
       one.score > 0 && [`#${whole(one.rank)}`, `of ${whole(data.corpus.people)} by influence`],
       [amount(one.score), one.score > 0 ? `influence (${interval(one)})` : "influence"],
       [whole(one.links), one.links > 0 ? `links to them (#${whole(one.link_rank)})` : "links to them"],
