@@ -14,6 +14,7 @@ from swaymap.model.priors import tie_priors
 from swaymap.network.outputs import tie_sources
 from swaymap.sampler.chain import Estimates
 from swaymap.sampler.randomness import stream_key
+from swaymap.sampler.repeats import repeat_chances
 from swaymap.sampler.shard import Shard, ShardTies
 from swaymap.sampler.sway import SwayChain
 from swaymap.sampler.words import PlainWords
@@ -35,7 +36,8 @@ class SwayFit:
         documents = len(corpus.original)
         sources, rows = np.unique(np.where(target >= 0, corpus.original[target], documents + user), return_inverse=True)
         cited, mentioned = sources[sources < documents], sources[sources >= documents] - documents
-        chances = repeat_chances(document_words[cited], document_words)
+        frequency = np.bincount(document_words.indices, minlength=document_words.shape[1])
+        chances = repeat_chances(document_words[cited], frequency, documents)
         chances.resize((len(sources), chances.shape[1]))
         starts = np.searchsorted(ties["output"].to_numpy(), np.arange(documents + 1))
         shard_ties = ShardTies(starts, rows.astype(np.uint32), cited, chances)
@@ -61,11 +63,6 @@ class SwayFit:
         return Findings(
             estimates.word_topics, document_topics, ties, scaled_to(tie_topics, ties["strength"].to_numpy())
         )
-
-
-def repeat_chances(source_words: sp.csr_array, document_words: sp.csr_array) -> sp.csr_array:
-    """Each source's chance of passing on each of its words."""
-    return scaled_to(source_words, np.float32(1))
 
 
 def _neighbours(corpus: Corpus) -> sp.csr_array:

@@ -1,0 +1,132 @@
+"""`fit`."""
+
+import re
+import shlex
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from swaymap.cli.data import DEFAULT_READING, Reading, print_health
+from swaymap.cli.printing import progress, say
+from swaymap.errors import SwaymapError
+
+if TYPE_CHECKING:
+    from swaymap.model.model import Model
+
+
+def fit(
+    *inputs: Path,
+    output: Annotated[Path, Parameter(name=["--output", "-o"])],
+    topics: int | None = None,
+    sweeps: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    model: Literal["sway", "paper"] = "sway",
+    knowledge: Path | None = None,
+    feedback: Path | None = None,
+    stop_words: Path | None = None,
+    social: float = 0.0,
+    cluster: str | None = None,
+    reading: Reading = DEFAULT_READING,
+) -> None:
+    """Learn topics and influence, and save the model. An interrupted fit resumes when you run it again.
+
+    Parameters
+    ----------
+    inputs
+        Exports, tables or folders of them, compressed or not.
+    output
+        The model file to write, such as field.sway.
+    topics
+        The number of topics. By default, chosen from the data.
+    sweeps
+        Passes over all tokens, in total. By default, until the fit converges.
+    seed
+        The same input, options and seed give the same model.
+    threads
+        By default, one for each core that this process may use.
+    model
+        The default model, or that of Liu et al. (2010).
+    knowledge
+        A concept tree or a list of headings and terms, to guide the topics.
+    feedback
+        A table of links that you judge influential or not: source, target, and label (yes or no).
+    stop_words
+        A file of further words or phrases to leave out, one on each line.
+    social
+        How much the interests of those whom an author links to add to the author's own; 0 for not at all.
+    cluster
+        The address of a Dask scheduler, or "local" to start worker processes on this machine.
+    """
+    from swaymap.model.fit import fit as fit_network
+    from swaymap.model.options import Options
+    from swaymap.network.health import require_ties
+
+    Options(model, topics, sweeps, seed, threads or 1, social, True, None)
+    _check_output(output, [*inputs, knowledge, feedback, stop_words, reading.aliases])
+    unwanted = _read_stop_words(stop_words) if stop_words else None
+    network = reading.read(*inputs)
+    print_health(network)
+    require_ties(network)
+    with progress() as report:
+        fitted = fit_network(
+            network,
+            topics=topics,
+            sweeps=sweeps,
+            seed=seed,
+            threads=threads,
+            model=model,
+            knowledge=knowledge,
+            feedback=feedback,
+            stop_words=unwanted,
+            social=social,
+            progress=report,
+        )
+    fitted.save(output)
+    say(_summary(fitted, output))
+
+
+def _check_output(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse now what saving would refuse after the fit, and anything that would cost the user a file of data."""
+    if output.exists():
+        if not output.is_file():
+            raise SwaymapError(f"{output} is not a file. Name the model file to write, as in -o field.sway.")
+        if any(path and path.exists() and output.samefile(path) for path in inputs):
+            raise SwaymapError(f"{output} is an input of this fit. Give the model another name.")
+        with output.open("rb") as file:
+            start = file.read(64)
+        # This also guards the files that a folder or a pattern brings in.
+        if start and b"swaymap.json" not in start and output.suffix != ".sway":
+            raise SwaymapError(f"{output} exists and is not a model, so it is left alone. Give the model another name.")
+    try:
+        tempfile.TemporaryFile(dir=next(folder for folder in output.resolve().parents if folder.exists())).close()
+    except OSError as error:
+        raise SwaymapError(f"Cannot write {output}: {error.strerror}.") from error
+
+
+def _read_stop_words(path: Path) -> list[str]:
+    from swaymap.readers.sources import Source
+
+    with Source(path).text() as file:
+        return [word for entry in re.split(r"[\r\n\t,;]", file.read()) if (word := entry.strip())]
+
+
+def _summary(fitted: "Model", output: Path) -> str:
+    from swaymap.report.method import influenced_share
+
+    diagnostics, path = fitted.diagnostics, shlex.quote(str(output))
+    chosen = ", chosen from the data" if "ladder" in diagnostics else ""
+    convergence = "converged" if diagnostics["converged"] else "not shown to have converged; more --sweeps may help"
+    return (
+        f"Saved {output}.\n"
+        f"  Topics      {fitted.topic_count:,}{chosen}\n"
+        f"  Sweeps      {diagnostics['sweeps']:,}, {convergence}\n"
+        f"  Influenced  {influenced_share(fitted):.0%} of what people wrote or did is credited to a source\n"
+        "Next:\n"
+        f"  swaymap topics {path}\n"
+        f"  swaymap rank {path}\n"
+        f"  swaymap report {path} -o {shlex.quote(str(output.with_suffix('.html')))}"
+    )
