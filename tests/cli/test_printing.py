@@ -39,3 +39,8 @@ def test_progress_in_a_log_gives_the_time_left(capsys, monkeypatch):
         for done in (0, 1, 20):
             advance("Sampling", done, 100)
     assert capsys.readouterr().err == "Sampling...\nSampling: 20 of 100, about 1:20 left\n"
+
+
+def test_a_negative_interval_has_no_dash(capsys):
+    show(pl.DataFrame({"gain_low": [-0.2], "gain_high": [-0.1]}))
+    assert capsys.readouterr().out.splitlines()[::2] == ["        gain 90%", "-0.200 to -0.100"]

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import swaymap
-from swaymap.cli.app import main
+from swaymap.cli.app import COMMANDS, main
 from tests.influence.handmade import random_model
 
 
@@ -86,8 +86,17 @@ def test_a_closed_pipe_is_silent(path):
     ],
 )
 def test_quick_commands_import_nothing_heavy(path, arguments, unwanted):
-    script = "import sys; from swaymap.cli.app import main; main(); print(*sys.modules)"
+    script = "import sys; from swaymap.cli.app import COMMANDS, main; main(); print(*sys.modules)"
     command = [sys.executable, "-c", script, *(path if word == "MODEL" else word for word in arguments)]
     modules = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1].split())
     assert "cyclopts" in modules
     assert not unwanted & modules
+
+
+def test_every_command_has_help_and_a_misspelled_one_gets_a_suggestion(capsys):
+    for name in (name for group in COMMANDS.values() for name in group):
+        main([name, "--help"])
+        assert f"Usage: swaymap {name}" in capsys.readouterr().out
+    with pytest.raises(SystemExit):
+        main(["rnak"])
+    assert 'Did you mean "rank"' in capsys.readouterr().err

@@ -123,11 +123,11 @@ def test_groups_of_users_add_up_their_members():
 
 
 def test_groups_of_documents_may_overlap_or_be_missing():
-    documents = [paper("a", "A", tag=["x", "y"]), paper("b", "B", tag=["y"]), paper("c", "C", tag=[])]
+    documents = [paper("a", "A", tag="x; y"), paper("b", "B", tag="Y"), paper("c", "C", tag="")]
     model = handmade(documents, [("b", "a", None, [0.4, 0], 0)])
     with pytest.warns(UserWarning, match="1 of 3 documents have no tag"):
         found = model.groups("tag").select("influencer", "influenced", "strength").rows()
-    assert found == [("x", "y", approx(0.2 / 1.5)), ("y", "y", approx(0.2 / 1.5))]
+    assert found == [("Y", "Y", approx(0.2 / 1.5)), ("x", "Y", approx(0.2 / 1.5))]
     with pytest.raises(SwaymapError, match=r"tag \(documents\)"):
         model.rank(by="party")
 
@@ -179,14 +179,14 @@ def test_people_credited_by_name_are_compared_with_those_who_arrived_with_them()
 
 def test_keeping_crowds_factorised_changes_no_direct_answer(monkeypatch):
     def answers():
-        model = random_model(8)
+        model = random_model(8, people=15, papers=80)
         ranking = model.rank(steps=1, adjust_age=True).drop("low", "high", "rank_low", "rank_high")
         return ranking, model.influencers("u4", steps=1), model.influenced("u4", steps=1), model.groups("team")
 
     expanded = answers()
     monkeypatch.setattr("swaymap.influence.flow.MOST_AUTHORS", 1)
     monkeypatch.setattr("swaymap.influence.flow.MOST_PAIRS", 3)
-    model = random_model(8)
+    model = random_model(8, people=15, papers=80)
     assert Flow(model, select(model)).passed.crowd.nnz > 5
     for table, expected in zip(answers(), expanded, strict=True):
         assert_frame_equal(table, expected)

@@ -149,7 +149,8 @@ def _columns(frame: pl.DataFrame) -> Iterator[tuple[list[str], bool]]:
         if end not in ("low", "high") or low not in frame or high not in frame:
             yield [as_text(name), *cells], column.dtype.is_numeric()
         elif end == "low":
-            spans = [a and f"{a}-{as_text(b)}" for a, b in zip(cells, frame[high].to_list(), strict=True)]
+            dash = " to " if (column < 0).any() else "-"
+            spans = [a and f"{a}{dash}{as_text(b)}" for a, b in zip(cells, frame[high].to_list(), strict=True)]
             yield [f"{stem} 90%" if stem else "90% interval", *spans], True
 
 

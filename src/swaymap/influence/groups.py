@@ -90,6 +90,8 @@ def _group(of: str, values: pl.Series, nodes: int) -> Groups:
     lists = values if values.dtype == pl.List else values.cast(pl.String).str.split(";")
     table = lists.to_frame("group").with_row_index("node").explode("group")
     table = table.with_columns(pl.col("group").str.strip_chars()).filter(pl.col("group") != "")
+    commonest_spelling = pl.col("group").mode().min().over(pl.col("group").str.to_lowercase())
+    table = table.with_columns(commonest_spelling)
     names = table["group"].unique().sort()
     places = table["node"].to_numpy(), rows_of(table["group"], names)
     members = sp.csr_array((np.ones(len(table)), places), shape=(nodes, len(names)))
