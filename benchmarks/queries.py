@@ -1,16 +1,14 @@
 """How long each query takes, as a whole command and as a call on a loaded model, on a small and a large network."""
 
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
-from functools import partial
 from operator import methodcaller
 from pathlib import Path
 
 import swaymap
+from benchmarks.timing import run_swaymap, seconds
 
 CORPORA = ("vispubdata", "hepth")
 _RUNS = 5
@@ -53,19 +51,12 @@ def measure(path: Path) -> None:
 
 
 def _command_seconds(arguments: list[str]) -> float:
-    run = partial(subprocess.run, [sys.executable, "-m", "swaymap", *arguments], check=True, capture_output=True)
-    return statistics.median(_seconds(run) for _ in range(_RUNS))
+    return statistics.median(run_swaymap(*arguments).seconds for _ in range(_RUNS))
 
 
 def _call_seconds(path: Path, call: Callable) -> float:
     """Each run gets a freshly loaded model, so that none profits from what an earlier one cached."""
-    return statistics.median(_seconds(partial(call, swaymap.load(path))) for _ in range(_RUNS))
-
-
-def _seconds(work: Callable) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    return statistics.median(seconds(call, swaymap.load(path)) for _ in range(_RUNS))
 
 
 if __name__ == "__main__":
