@@ -61,6 +61,12 @@ def test_messy_tables_against_a_plain_count(seed):
     assert traits["empty_text"] == sum(not document["text"].strip() for document in row.values())
 
 
+def test_an_author_is_listed_once_however_the_list_was_made():
+    authors = pl.Series([None, None], dtype=pl.String).scatter([0, 1], ["A rather long name"] * 2).implode()
+    network = build_network(documents=pl.DataFrame({"id": ["a"], "authors": authors}))
+    assert network.documents["authors"].to_list() == [["A rather long name"]]
+
+
 def test_every_sort_of_repost_is_a_retweet():
     documents = pl.DataFrame({"id": ["a", "b", "c"], "kind": ["Post", " Reblog", None]})
     network = build_network(

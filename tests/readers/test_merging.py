@@ -123,6 +123,8 @@ def test_spellings_of_a_name_share_a_key():
         (["Doe, Jane A.", "Doe, Jane B.", "Doe, JB"], 2),
         (["Doe, Jian-Ping", "Doe, Jian"], 2),
         (["Doe, Jane; Doe, J"], 2),
+        (["Doe, Jane; Roe, Kim", "Doe, John", "Doe, J; Roe, Kim"], 3),
+        (["Doe, Jane; Roe, Kim", "Doe, John; Roe, Kim", "Doe, J; Roe, Kim"], 4),
         (["[Anonymous]", "[Anonymous]"], 0),
     ],
 )

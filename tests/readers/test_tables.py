@@ -72,6 +72,13 @@ def test_labels_never_become_links(save, tmp_path):
         assert network.links.rows() == [("b", "a", None, 1.0)]
 
 
+def test_a_folder_may_hold_parts_and_empty_tables(save, tmp_path):
+    save("id,text\na,x\n", "all/documents/part-0.csv"), save("id,text\nb,y\n", "all/documents/part-1.csv")
+    save("source,target\nb,a\n", "all/links.csv"), save("", "all/actions.jsonl"), save("x", "all/links.csv.bak")
+    network = read(tmp_path)
+    assert (len(network.documents), len(network.links), network.notes["empty files: actions"]) == (2, 1, 1)
+
+
 def test_two_files_for_one_table_are_refused(save, tmp_path):
     save(CLEAN, "documents.csv"), save(CLEAN, "documents.tsv")
     with pytest.raises(SwaymapError, match=r"both documents\.csv and documents\.tsv"):

@@ -59,7 +59,8 @@ def tidy_documents(documents: pl.DataFrame, counts: Counter[str]) -> pl.DataFram
     if placeholders := pl.select(is_placeholder(pl.lit(listed.drop_nulls())).sum()).item():
         counts[PLACEHOLDER_AUTHORS] += placeholders
         authors = authors.list.filter(~is_placeholder(pl.element()))
-    authors = authors.list.drop_nulls().list.unique(maintain_order=True)
+    # In Polars 2.2, list.unique misses repeats among strings that were set with `scatter`.
+    authors = authors.list.filter(pl.element().is_not_null() & pl.element().is_first_distinct())
     return documents.with_columns(pl.col("text").fill_null(""), authors)
 
 

@@ -73,7 +73,7 @@ def apply_aliases(
     changed = tables | {"users": users}
     for name, columns in _USER_COLUMNS.items():
         changed[name] = changed[name].with_columns(replaced(pl.col(columns))).drop_nulls(columns)
-    authors = pl.col("authors").list.eval(replaced(pl.element())).list.drop_nulls().list.unique(maintain_order=True)
+    authors = pl.col("authors").list.eval(replaced(pl.element())).list.drop_nulls()
     return changed | {"documents": tables["documents"].with_columns(authors)}
 
 

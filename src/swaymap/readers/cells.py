@@ -1,5 +1,6 @@
 """Ids, lists and weights out of a table's cells, whatever types they were saved with."""
 
+import numpy as np
 import polars as pl
 
 from swaymap.errors import SwaymapError
@@ -46,11 +47,18 @@ def whole_number(text: pl.Expr) -> pl.Expr:
     return pl.coalesce(digits.cast(pl.String), text.str.extract(r"^([０-９]+)$").str.normalize("NFKC"), text)
 
 
+def patched(text: pl.Series, positions: pl.Series, values: pl.Series) -> pl.Series:
+    """The text with other values at some positions. After Polars 2.2's `scatter`, equal strings can compare unequal."""
+    order = np.arange(len(text))
+    order[positions.to_numpy()] = len(text) + np.arange(len(positions))
+    return pl.concat([text, values]).gather(order)
+
+
 def tidy(text: pl.Series) -> pl.Series:
     """Text without padding, and with accents composed, so that a name typed twice is the same name."""
     wide = (text.str.len_bytes() != text.str.len_chars()).arg_true()
     if len(wide):
-        text = text.clone().scatter(wide, text.gather(wide).str.replace_all("\u00a0", " ").str.normalize("NFC"))
+        text = patched(text, wide, text.gather(wide).str.replace_all("\u00a0", " ").str.normalize("NFC"))
     return text.str.strip_chars().str.strip_chars_end("\0").replace("", None)
 
 

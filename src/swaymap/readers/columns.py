@@ -90,13 +90,16 @@ class Columns:
                 found[column] = name
         return found
 
+    def suffice(self, table: Table, role: str) -> bool:
+        return self.match(table, role).keys() >= {*REQUIRED[role]}
+
     def role_by_columns(self, table: Table) -> str | None:
         """Which table this is. Mentions and users are known only by name: their columns could be anything's."""
         documents = self.match(table, "documents")
         has_text = "text" in documents or "title" in documents or table.find("tokens")
         if has_text and "id" in documents:
             return "documents"
-        roles = (role for role in ("links", "follows", "actions") if {*REQUIRED[role]} <= {*self.match(table, role)})
+        roles = (role for role in ("links", "follows", "actions") if self.suffice(table, role))
         return next(roles, "documents" if has_text or {"id", "authors"} <= {*documents} else None)
 
     def check_all_used(self) -> None:

@@ -1,12 +1,13 @@
 """Going through files and folders, and deciding what each one is."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from swaymap.errors import SwaymapError
 from swaymap.files import PathLike
 from swaymap.network.network import SCHEMAS
-from swaymap.readers.columns import REQUIRED, role_by_name
+from swaymap.readers.columns import role_by_name
 from swaymap.readers.exports import HEADER_KEYS, add_export, add_exported_table
 from swaymap.readers.grids import is_parquet, load_tables
 from swaymap.readers.harvest import Harvest
@@ -15,23 +16,7 @@ from swaymap.readers.sources import Source, contents, find_paths, is_workbook
 from swaymap.readers.table import Table
 from swaymap.readers.tables import TableReader
 
-_TABLE_SUFFIXES = {
-    "parquet",
-    "pq",
-    "csv",
-    "tsv",
-    "tab",
-    "txt",
-    "jsonl",
-    "ndjson",
-    "json",
-    "xlsx",
-    "xlsm",
-    "xlsb",
-    "xls",
-    "ods",
-}
-_PACKED_SUFFIXES = {"gz", "bz2", "xz", "zst"}
+_TABLE_FILE = re.compile(r"(?i)\.(parquet|pq|[ct]sv|tab|txt|jsonl?|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zst))?$")
 _IGNORED = "other files and sheets, not read"
 
 
@@ -80,71 +65,63 @@ class Gatherer:
             self.harvest.notes[f"{_IGNORED}: {', '.join(skipped[:5])}{'...' if skipped[5:] else ''}"] += len(skipped)
 
     def _add_file(self, source: Source, role: str | None = None, in_folder: bool = False) -> None:
+        """`role` is the table that the file must be. A file `in_folder` is there by chance, and may be anything."""
         if (identity := (source.path.resolve(), source.member)) in self.seen:
             return
         self.seen.add(identity)
         source.check_start()
-        may_be_export = role in (None, "documents")
-        if may_be_export and not (is_parquet(source) or is_workbook(source)) and add_export(source, self.harvest):
+        if role not in (None, "documents"):
+            if not source.head(64).strip():  # JSON Lines with no rows has no header either
+                self.harvest.notes[f"empty files: {role}"] += 1
+                return
+        elif not (is_parquet(source) or is_workbook(source)) and add_export(source, self.harvest):
             return
         tables = load_tables(source, self.known)
-        read = [
-            self._add_sheet(table, role or role_by_name(source.stem), len(tables) > 1, in_folder) for table in tables
-        ]
+        if len(tables) == 1:
+            read = [self._add_sheet(tables[0], role or role_by_name(source.stem), bool(role), in_folder)]
+        else:
+            named = [role_by_name(table.stem) or role or role_by_name(source.stem) for table in tables]
+            read = [self._add_sheet(table, name, False, True) for table, name in zip(tables, named, strict=True)]
         if not any(read):
-            table = max(tables, key=lambda table: len(self.known & table.keys.keys()))
-            role = role or role_by_name(table.stem) or "documents"
-            missing = next((c for c in REQUIRED[role] if c not in self.reader.columns.match(table, role)), "text")
-            hint = f"Name the one to use with --column {missing}=NAME. It is also no export that swaymap knows."
-            raise UnrecognisedError(str(table.lacks(missing, hint)))
+            raise UnrecognisedError(f"No sheet of {source} has the columns of a table. Name them with --column.")
         self.harvest.notes[_IGNORED] += read.count(False)
 
-    def _add_sheet(self, table: Table, file_role: str | None, one_of_several: bool, in_folder: bool) -> bool:
-        named = (role_by_name(table.stem) if one_of_several else None) or file_role
+    def _add_sheet(self, table: Table, named: str | None, certain: bool, by_chance: bool) -> bool:
         if named in (None, "documents") and add_exported_table(table, self.harvest):
             return True
-        columns = self.reader.columns
-        by_columns = columns.role_by_columns(table)
-        if self.reader.documents_only and not (named or by_columns or in_folder or one_of_several):
-            by_columns = "documents"
-        if named and {*REQUIRED[named]} <= {*columns.match(table, named)}:
-            # A name such as posts_by_users says less than the columns do.
-            if table.stem == named or by_columns != "documents" or named == "documents":
-                self.named.add(named)
-                self.add_table(table, named)
-                return True
-        elif named and named != by_columns and (table.stem == named or not (by_columns or in_folder or one_of_several)):
-            self.add_table(table, named)  # refuses it, naming the column that it lacks
-        if by_columns == "documents" and not (in_folder and "id" not in columns.match(table, by_columns)):
-            self.add_table(table, by_columns)
-        elif by_columns not in (None, "documents") and not (
-            in_folder and "label" in table.keys
-        ):  # an answer key, found by chance
-            self.unnamed_ties.append((table, str(by_columns)))
-        else:
+        role = named if certain or table.stem == named else self._likely_role(table, named, by_chance)
+        if role is None:
             return False
+        if role in (named, "documents"):
+            self.named.add(role)
+            self.add_table(table, role)
+        else:
+            self.unnamed_ties.append((table, role))
         return True
+
+    def _likely_role(self, table: Table, named: str | None, by_chance: bool) -> str | None:
+        """A name such as posts_by_users says less than the columns do."""
+        columns = self.reader.columns
+        role = columns.role_by_columns(table)
+        if role != "documents" and named and columns.suffice(table, named):
+            return named
+        if not by_chance:
+            return role or named or "documents"  # what it lacks to be that is the most useful message
+        is_answer_key = role != "documents" and table.find("label")
+        return role if role and columns.suffice(table, role) and not is_answer_key else None
 
 
 def _tables_folder(folder: Path, files: dict[PurePosixPath, Source]) -> list[tuple[str, Source]]:
     """The files that are named for a table, if one is `documents`. A table may also be a folder of parts."""
-    roots = {place.parts[0] for place in files}
-    if len(roots) == 1 and all(len(place.parts) > 1 for place in files) and not _role(*roots):
-        return _tables_folder(folder, {PurePosixPath(*place.parts[1:]): source for place, source in files.items()})
-    found = [(role, place, source) for place, source in files.items() if (role := _role(place.parts[0], place.name))]
-    if not any(role == "documents" for role, _, _ in found):
-        return []
-    for name in SCHEMAS:
-        if len(entries := sorted({place.parts[0] for role, place, _ in found if role == name})) > 1:
-            raise SwaymapError(f"{folder} has both {entries[0]} and {entries[1]}. Keep one, or name the files to read.")
-    return [(role, source) for role, _, source in found]
-
-
-def _role(entry: str, file: str | None = None) -> str | None:
-    """The table that an entry of a folder is named for, if the `file` (the entry, or one in it) can hold a table."""
-    stem, *suffixes = entry.casefold().split(".")
-    if file is not None and file != entry:
-        suffixes = file.casefold().split(".")[1:][-2:]
-        suffixes = suffixes if suffixes and suffixes[-1] in _PACKED_SUFFIXES else suffixes[-1:]
-    is_table = {*suffixes} <= _TABLE_SUFFIXES | _PACKED_SUFFIXES and (suffixes or file is None)
-    return stem if stem in SCHEMAS and is_table else None
+    entries: dict[str, dict[str, list[Source]]] = {name: {} for name in SCHEMAS}
+    for place, source in files.items():
+        entry = place.parts[0]
+        if (role := _TABLE_FILE.sub("", entry).casefold()) in SCHEMAS and _TABLE_FILE.search(place.name):
+            entries[role].setdefault(entry, []).append(source)
+    if not entries["documents"]:
+        is_wrapper = len({place.parts[0] for place in files}) == 1 and all(len(place.parts) > 1 for place in files)
+        inner = {PurePosixPath(*place.parts[1:]): source for place, source in files.items()}
+        return _tables_folder(folder, inner) if is_wrapper else []
+    for first, second, *_ in (found for found in entries.values() if len(found) > 1):
+        raise SwaymapError(f"{folder} has both {first} and {second}. Keep one, or name the files to read.")
+    return [(role, source) for role, found in entries.items() for parts in found.values() for source in parts]

@@ -4,6 +4,8 @@ import html
 
 import polars as pl
 
+from swaymap.readers.cells import patched
+
 _BLOCK_TAG = r"(?i)</?(p|br|div|li|ul|ol|h\d|tr|td|th|hr|(jats:)?(p|title|sec))\b[^<>]*>"
 _TAG = r"(?s)<!--.*?-->|</?[a-zA-Z][\w:-]*(\s+[\w:-]+\s*=[^<>]*)?\s*/?>"
 _DEEPEST_QUOTE = 6
@@ -33,7 +35,7 @@ _END_OF_MESSAGE = (
 def unescape(text: pl.Series) -> pl.Series:
     """Text with `&amp;` and its like as letters."""
     escaped = text.str.contains(r"&#?\w{1,10};").arg_true()
-    return text.clone().scatter(escaped, [html.unescape(t) for t in text.gather(escaped)]) if len(escaped) else text
+    return patched(text, escaped, pl.Series(map(html.unescape, text.gather(escaped)))) if len(escaped) else text
 
 
 def without_html(text: pl.Series) -> pl.Series:
@@ -63,7 +65,7 @@ def without_notices(abstracts: pl.Series) -> pl.Series:
         .str.replace(r"(?s)\s(?:©|\(C\))\s*(?:19|20)\d\d.{0,200}$", "")
         .str.strip_chars()
     )
-    return abstracts.clone().scatter(marked, text)
+    return patched(abstracts, marked, text)
 
 
 def without_markdown(text: pl.Series) -> pl.Series:

@@ -5,9 +5,11 @@ from collections import Counter
 import polars as pl
 
 from swaymap.network.build import PLACEHOLDER_AUTHORS, is_placeholder, keep
+from swaymap.readers.cells import patched
 from swaymap.readers.names import parse_names, shorter_keys
 
 _NAMES_AT_ONCE = 20_000
+_MOST_COMPARED = 30  # namesakes, or authors of a paper; more say little about who is who
 _NO_ID = "\0"
 _MOST_SOURCES = 4  # bounds a chain of ids: one source's to the next one's
 
@@ -74,33 +76,48 @@ def _of_one_name(named: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_name(authorships: pl.DataFrame, notes: Counter[str]) -> pl.DataFrame:
-    """A name with no id joins the one person whom it could shorten. If there are several, it stands alone."""
-    nameless = pl.col("user").is_null()
-    names = parse_names(authorships.filter(nameless)["name"])
+    """A name with no id joins the one person whom it could shorten. Among several, only co-authors can decide."""
+    rows = authorships.select("_record", "name").with_row_index().filter(authorships["user"].is_null())
+    names = parse_names(rows["name"])
     forms = names.unique("key", keep="first", maintain_order=True)
-    wanted = forms["key"].implode()
-    fuller = [_shortenings(forms, "shown", wanted).filter(pl.col("short") != pl.col("key"))]
-    known = authorships.select("user", "name").drop_nulls().unique()
+    fits = _people_who_fit(forms, authorships.select("user", "name").drop_nulls().unique())
+    only = fits.unique("key", keep="none").rename({"person": "only"})
+    names = names.select("name", "key").join(forms.select("key", alone="shown"), "key").join(only, "key", "left")
+    rows = rows.join(names, "name", maintain_order="left")
+    users = patched(authorships["user"], rows["index"], rows["only"].fill_null(rows["alone"]))
+
+    doubtful = rows.filter(pl.col("only").is_null() & pl.col("key").is_in(fits["key"].implode()))
+    choices = doubtful.join(fits.filter(pl.len().over("key") <= _MOST_COMPARED), "key")
+    settled = _by_coauthors(choices, pl.DataFrame([authorships["_record"], users]))
+    users = patched(users, settled["index"], settled["person"])
+    # Two authors of one paper are two people.
+    apart = rows.filter(pl.DataFrame([authorships["_record"], users.hash()]).is_duplicated().gather(rows["index"]))
+    users = patched(users, apart["index"], apart["alone"])
+
+    notes["spellings of a name joined to one person"] += len(names) - len(forms) + len(only)
+    notes["short names that fit several people, settled by co-authors"] += len(settled)
+    notes["short names that fit several people, kept apart"] += len(doubtful) - len(settled)
+    return authorships.with_columns(user=users)
+
+
+def _people_who_fit(forms: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """Each `key` with each `person` whose name it could be. A person is an id, or a name that shortens no other."""
+    wanted, exact = forms["key"].implode(), pl.col("short") == pl.col("key")
+    fuller = [_shortenings(forms, "shown", wanted).filter(~exact)]
     for part in known.iter_slices(_NAMES_AT_ONCE):
         fuller.append(_shortenings(part.join(parse_names(part["name"]), "name"), "user", wanted))
-    # A person is an id, or a name that shortens no other.
     people = pl.concat(fuller).filter(pl.col("by_id") | ~pl.col("key").is_in(pl.col("short").implode()))
-    exact = pl.col("short") == pl.col("key")
-    people = people.filter(exact | ~exact.any().over("short"))
-    joined = people.select("person", key="short").unique().unique("key", keep="none")
+    return people.filter(exact | ~exact.any().over("short")).select("person", key="short").unique()
 
-    alone = names.select("name", "key").join(forms.select("key", alone="shown"), "key").join(joined, "key", "left")
-    rows = authorships.select("_record", "name").with_row_index().filter(authorships["user"].is_null())
-    rows = rows.join(alone, "name", maintain_order="left")
-    users = authorships["user"].clone().scatter(rows["index"], rows["person"].fill_null(rows["alone"]))
-    # Two authors of one paper are two people.
-    listed_twice = pl.DataFrame([authorships["_record"], users.hash()]).is_duplicated().gather(rows["index"])
-    apart = pl.col("key").is_in(rows["key"].filter(listed_twice).implode())
-    users.scatter(rows.filter(apart)["index"], rows.filter(apart)["alone"])
-    notes["spellings of a name joined to one person"] += len(names) - len(forms)
-    notes["spellings of a name joined to one person"] += len(joined.filter(~apart))
-    notes["short names that fit several people, kept apart"] += people["short"].n_unique() - len(joined)
-    return authorships.with_columns(user=users)
+
+def _by_coauthors(choices: pl.DataFrame, authorships: pl.DataFrame) -> pl.DataFrame:
+    """For each authorship (`index`), the `person` who wrote most with the paper's other authors, if one did."""
+    small = authorships.filter(pl.len().over("_record") <= _MOST_COMPARED)
+    theirs = small.filter(pl.col("user").is_in(choices["person"].implode())).rename({"user": "person"})
+    together = theirs.join(small, "_record").filter(pl.col("person") != pl.col("user")).group_by("person", "user").len()
+    shared = choices.select("index", "_record", "person").join(small, "_record").join(together, ["person", "user"])
+    scores = shared.group_by("index", "person").agg(pl.col("len").sum())
+    return scores.filter(pl.col("len") == pl.col("len").max().over("index")).unique("index", keep="none")
 
 
 def _shortenings(names: pl.DataFrame, person: str, wanted: pl.Series) -> pl.DataFrame:
