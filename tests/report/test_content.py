@@ -5,9 +5,11 @@ import json
 import polars as pl
 import pytest
 
+import swaymap
 from swaymap import SwaymapError
 from swaymap.report import content
 from swaymap.report.content import page_data
+from swaymap.report.graphs import originals
 from tests.influence.handmade import handmade, paper, random_model
 
 
@@ -95,3 +97,29 @@ def test_a_large_network_is_cut_to_size_and_the_page_says_so(monkeypatch):
     monkeypatch.setattr(content, "MOST_BYTES", 1000)
     with pytest.raises(SwaymapError, match="does not fit"):
         page_data(random_model(0), "")
+
+
+def test_the_concepts_of_a_tree_are_shown_unasked(simulation):
+    model = swaymap.fit(simulation.network, topics=4, sweeps=4, threads=1, knowledge={"sky/stars": ["galaxy"]})
+    shown = json.loads(page_data(model, ""))["concepts"]
+    assert [(each["path"], each["documents"]) for each in shown] == model.concepts()["path", "documents"].rows() != []
+    assert shown[0]["curve"][-1] == len(model.spread("sky"))
+
+
+def test_a_huge_team_is_ranked_without_listing_its_pairs():
+    teams = [paper(name, [f"{name}{n}" for n in range(400)]) for name in "ab"]
+    data = json.loads(page_data(handmade(teams, [("b", "a", None, [0.4, 0.0], 0.0)]), ""))
+    assert data["overall"]["users"]["ranking"][0][1] == close(0.4 / 400)
+    assert data["pairs"]["influencer"] == []
+    assert any("make no arrows" in sentence for sentence in data["omitted"])
+
+
+def test_originals_come_from_an_address_a_doi_or_an_arxiv_id():
+    ids = ["10.1109/a<b>#c", "hep-th/9711200", "10.1000/x", "plain"]
+    documents = pl.DataFrame({"id": ids, "url": [None, "javascript:alert(1)", "HTTP://example.org/x", None]})
+    assert originals(documents).to_list() == [
+        "https://doi.org/10.1109/a%3Cb%3E%23c",
+        "https://arxiv.org/abs/hep-th/9711200",
+        "HTTP://example.org/x",
+        None,
+    ]

@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 
 from swaymap import SwaymapError
 from swaymap.cli.app import main
+from tests.influence.handmade import handmade, paper
 from tests.report.hostile import HOSTILE
 
 
@@ -102,3 +103,10 @@ def test_vosviewer_gets_no_markup_and_no_script_address(hostile, tmp_path):
     items = json.loads(hostile.export("graph", tmp_path / "map.json", of="documents").read_text())["network"]["items"]
     assert len(items) == len(HOSTILE)
     assert not [item for item in items if "<" in item["label"] or "url" in item]
+
+
+def test_someone_who_wrote_nothing_has_the_topic_that_others_took_from_them():
+    users = [{"user": name} for name in ("reader", "named", "idle")]
+    model = handmade([paper("x", ["reader"], topics=[0.7, 0.3])], [("x", None, "named", [0, 0.3], 0)], users)
+    topics = nx.get_node_attributes(model.to_networkx(), "topic")
+    assert topics == {"reader": 0, "named": 1}

@@ -41,7 +41,7 @@ def test_topic_shares_add_up(tangled):
 
 
 def test_lift_is_drawn_beside_its_shuffled_twin(model):
-    _, observed, shuffled = model.figure("lift").axes[0].lines
+    observed, shuffled, _ = model.figure("lift").axes[0].lines
     expected = model.lift().drop_nulls("lift")
     assert list(observed.get_ydata()) == expected["lift"].to_list()
     assert list(shuffled.get_ydata()) == expected["shuffled"].to_list()

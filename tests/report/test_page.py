@@ -1,15 +1,16 @@
 """The report in headless Chromium. `visit` fails a test on any console message or network request."""
 
 import re
+from datetime import datetime
 
 import pytest
 
-import swaymap
 from swaymap.cli.app import main
 from swaymap.report import content
 from tests.influence.handmade import handmade, paper, random_model
 from tests.report.hostile import HOSTILE
 
+PHRASE = "galaxy"
 PHONE = {"width": 360, "height": 740}
 # Follows every link to every view, and reports what is wrong with any of them.
 CRAWL = """(most) => {
@@ -40,7 +41,7 @@ CRAWL = """(most) => {
 def report(model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     model.save(folder / "field.sway")
-    main(["report", str(folder / "field.sway"), "-o", str(folder / "field.html")])
+    main(["report", str(folder / "field.sway"), "-o", str(folder / "field.html"), "--concept", PHRASE])
     return folder / "field.html"
 
 
@@ -84,7 +85,9 @@ def test_a_topic_can_be_switched_and_narrowed_and_its_address_reopened(visit, re
     since = page.get_by_label("From").locator("option").last.inner_text()
     page.get_by_label("From").select_option(label=since)
     page.get_by_text(f"Direct influence, {since}").wait_for()
-    late = model.rank(1, of="documents", since=since).sort("direct", descending=True)["title"][0]
+    late = model.rank(1, of="documents", since=datetime.strptime(since, "%b %Y")).sort("direct", descending=True)[
+        "title"
+    ][0]
     assert names.first.inner_text() == late
     again = visit(report, "#" + page.url.partition("#")[2])
     assert again.locator("main").inner_text() == page.locator("main").inner_text()
@@ -160,14 +163,12 @@ def test_unusual_networks_have_whole_views(visit, voters, tangled, tmp_path, mon
         assert visit(path).evaluate(CRAWL, 5)["faults"] == [], path.name
 
 
-def test_a_concept_shows_who_used_it_first(visit, simulation, tmp_path):
-    word = simulation.topic_words["word"][3]
-    fitted = swaymap.fit(simulation.network, topics=4, sweeps=10, threads=1, knowledge={"things": [word]})
-    page = visit(fitted.report(tmp_path / "report.html"))
+def test_a_concept_shows_who_used_it_first(visit, report, model):
+    page = visit(report)
     page.get_by_role("link", name="Concepts").click()
-    page.get_by_role("heading", name="things").click()
-    shows(page, "things")
+    page.get_by_role("heading", name=PHRASE).click()
+    shows(page, PHRASE)
     first = page.locator("section", has_text="First to use it").locator("li > span.clip > a")
-    assert first.all_inner_texts() == fitted.spread("things", top=11)["name"].to_list()
+    assert first.all_inner_texts() == model.spread(PHRASE, top=12)["name"].to_list()
     page.locator(".arrow").first.press("Enter")
     page.locator(".tie").first.wait_for()

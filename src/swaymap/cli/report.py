@@ -18,14 +18,23 @@ Pseudonyms = Annotated[bool, Parameter(help="For sharing: replace names and ids,
 _EVERYTHING, _USUAL_PATHS = ScopeFlags(), PathFlags()
 
 
-def report(model: ModelFile, /, *, output: Output, title: str | None = None, pseudonyms: Pseudonyms = False) -> None:
+def report(
+    model: ModelFile,
+    /,
+    *,
+    output: Output,
+    title: str | None = None,
+    concept: tuple[str, ...] = (),
+    pseudonyms: Pseudonyms = False,
+) -> None:
     """Write one HTML page that opens offline: topics, people, maps and the evidence behind every arrow.
 
     Args:
         title: The page's heading. By default it is the model file's name, except under pseudonyms.
+        concept: Show how this concept, word or phrase spread. May be repeated.
     """
     heading = title or (None if pseudonyms else model.stem)
-    _done(_load(model, output).report(output, title=heading, pseudonyms=pseudonyms))
+    _done(_load(model, output).report(output, title=heading, concepts=concept, pseudonyms=pseudonyms))
 
 
 def figure(
@@ -34,28 +43,23 @@ def figure(
     /,
     *,
     output: Output,
-    topic: str | None = None,
     of: Of | None = None,
     top: Annotated[int | None, Parameter(name=["--top", "-n"])] = None,
     user: str | None = None,
     indirect: bool = False,
-    since: str | None = None,
-    until: str | None = None,
     pseudonyms: Pseudonyms = False,
+    scope: ScopeFlags = _EVERYTHING,
 ) -> None:
     """Draw a figure for a paper, as .svg, .pdf or .png.
 
     Args:
         what: The figure to draw.
-        topic: A topic's number, or words that describe it.
         of: Whether a map or ranking shows users, as by default, or documents.
         top: How many rows of a ranking, or how many topics, to show.
         user: Whose timeline to draw.
         indirect: Draw a map's indirect influence instead of the direct.
-        since: Only influence on what was done from this year, month or day on.
-        until: Only influence on what was done up to the end of this year, month or day.
     """
-    options = _given(topic=topic, of=of, top=top, user=user, indirect=indirect, since=since, until=until)
+    options = _given(of=of, top=top, user=user, indirect=indirect, **asdict(scope))
     _load(model, output).figure(what, output, pseudonyms=pseudonyms, **options)
     _done(output)
 

@@ -1,5 +1,6 @@
 """Reports, figures and exports."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,14 +17,18 @@ class Sharing(Fitted):
     export = export
     to_networkx = to_networkx
 
-    def report(self, path: PathLike, *, title: str | None = None, pseudonyms: bool = False) -> Path:
+    def report(
+        self, path: PathLike, *, title: str | None = None, concepts: Sequence[str] = (), pseudonyms: bool = False
+    ) -> Path:
         """Write one HTML page that opens offline, and return its path.
 
-        With `pseudonyms`, names and ids are replaced, and texts, titles, addresses and attributes are left out.
+        Args:
+            concepts: Concepts, words or phrases whose spread to show. By default, the most used of the model's tree.
+            pseudonyms: Replace names and ids, and leave out texts, titles, addresses and attributes.
         """
         from swaymap.report.writing import write_report
 
-        return write_report(self, path, title, pseudonyms)
+        return write_report(self, path, title, pseudonyms, [concepts] if isinstance(concepts, str) else list(concepts))
 
     def figure(self, what: str, path: PathLike | None = None, *, pseudonyms: bool = False, **options: Any) -> "Figure":
         """Draw a Matplotlib figure, and save it if `path` is given, as .svg, .pdf or .png.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from swaymap.influence.arrays import largest_positive, squared
+from swaymap.influence.arrays import largest_positive
 from swaymap.influence.flow import Flow
 from swaymap.influence.intervals import bounds
 from swaymap.influence.ranking import Scores
 from swaymap.report.maps import NO_MAP, NODES, Json, influence_map, rounded
-from swaymap.report.timescale import Timescale, felt_in
+from swaymap.report.timescale import Timescale, credit_in
 
 RANKED = {"users": 18, "documents": 13}
 RANKED_IN_A_PERIOD = 10
@@ -52,15 +52,16 @@ def _rankings_of_periods(flow: Flow, timescale: Timescale) -> dict[str, list[lis
     """By direct influence, which adds up over spans. The error is that of `timeline`."""
     if len(timescale.spans) < 2:
         return {}
-    by_span = felt_in(timescale.by_span, flow)[:-1]
-    credit = by_span @ flow.credit
+    by_span = timescale.by_span[:-1]
+    credit = credit_in(by_span, flow)
     rows = np.unique(credit.indices)
     score = credit[:, rows].toarray()
     if len(rows) > RANKED_IN_A_PERIOD:
         # To lead in a range of spans, a node needs at least what the last of the leaders of one span has.
         contends = score.sum(axis=0) >= np.partition(score, -RANKED_IN_A_PERIOD)[:, -RANKED_IN_A_PERIOD].min()
         rows, score = rows[contends], score[:, contends]
-    variance = (by_span @ (flow.credit_variance[:, rows] + squared(flow.credit[:, rows]))).toarray()
+    noise, chance = (credit_in(by_span, flow, part) for part in (flow.passed_variance, flow.passed.squared()))
+    variance = (noise + chance)[:, rows].toarray()
     rankings = {}
     for first, last in timescale.ranges:
         total = score[first : last + 1].sum(axis=0)

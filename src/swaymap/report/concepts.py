@@ -1,34 +1,40 @@
 """The page's view of a concept: who used it first, and through whom it spread."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
-from swaymap.influence.concepts import concepts, spread
+from swaymap.errors import SwaymapError
+from swaymap.influence.concepts import Concept, concepts, find_concept, spread
 from swaymap.influence.fitted import Fitted
 from swaymap.report.maps import NO_MAP, NODES, Json, draw_map
 from swaymap.report.timescale import Timescale
 
 MOST_CONCEPTS = 48
-_FIRST_USERS = 11
+_FIRST_USERS = 12
 _CARRIERS = 8
 _BRANCHES = 5  # drawn from one person, so that one carrier does not fill the map
 
 
-def concept_views(fitted: Fitted, timescale: Timescale) -> list[Json]:
-    """The most used concepts of the model's tree, if it has one."""
-    return [_view(fitted, timescale, row) for row in concepts(fitted).head(MOST_CONCEPTS).iter_rows(named=True)]
+def concept_views(fitted: Fitted, timescale: Timescale, asked: Sequence[str]) -> list[Json]:
+    """The concepts or phrases that were `asked` for, or else the most used of the model's tree, if it has one."""
+    if len(asked) > MOST_CONCEPTS:
+        raise SwaymapError(f"A report shows at most {MOST_CONCEPTS} concepts, not {len(asked)}.")
+    found = (find_concept(fitted, name) for name in asked or concepts(fitted)["path"].head(MOST_CONCEPTS))
+    return list({concept.name: _view(fitted, timescale, concept) for concept in found}.values())
 
 
-def _view(fitted: Fitted, timescale: Timescale, concept: Json) -> Json:
-    adoptions = _adoptions(fitted, timescale, concept["path"])
+def _view(fitted: Fitted, timescale: Timescale, concept: Concept) -> Json:
+    adoptions = _adoptions(fitted, timescale, concept.name)
     carriers = adoptions["via"].drop_nulls().value_counts().sort("count", "via", descending=[True, False])
     first = adoptions.head(_FIRST_USERS).select("user", "document", "via", "period")
     drawn = _spread_map(fitted, timescale, adoptions, carriers)
     people = [*first["user"], *first["via"].drop_nulls(), *carriers["via"].head(_CARRIERS)]
     return {
-        "name": concept["concept"],
-        "path": concept["path"],
-        "documents": concept["documents"],
+        "name": concept.label,
+        "path": concept.name,
+        "documents": int((concept.uses >= 0.5).sum()),
         "users": len(adoptions),
         "curve": np.bincount(adoptions["period"].drop_nulls(), minlength=len(timescale.labels)).cumsum().tolist(),
         "first": first.to_dicts(),

@@ -1,7 +1,7 @@
 """Everything that the page shows, as JSON of a bounded size."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -20,21 +20,21 @@ from swaymap.report.pairs import PAIR, listed
 from swaymap.report.people import people_table
 from swaymap.report.tables import CONTROLS
 
-MOST_BYTES = 14_000_000
+MOST_BYTES = 14_500_000
 MOST_PEOPLE = 10_000
 PAIRS, FEWER_PAIRS = 8, 3  # in each of a featured person's lists, and in another's
 TIES, FEWER_TIES = 3, 1
-_DETAIL_WITH_EVERY_MAP = 0.25
+_DETAIL_WITH_EVERY_PERSON, _DETAIL_WITH_EVERY_MAP = 0.5, 0.2
 _WANTED = pl.Schema({"influencer": pl.Int32, "influenced": pl.Int32, "topic": pl.Int32, "ties": pl.Int32})
 
 
-def page_data(fitted: Fitted, title: str, pseudonyms: bool = False) -> str:
+def page_data(fitted: Fitted, title: str, pseudonyms: bool = False, concepts: Sequence[str] = ()) -> str:
     """JSON that is safe inside a script element. While it is too large, fewer people and then fewer maps are kept."""
-    findings, detail = Findings(fitted), 1.0
+    findings, detail = Findings(fitted, concepts), 1.0
     while len(text := _as_json(_content(findings, detail, pseudonyms) | {"title": title})) > MOST_BYTES:
         if detail < 1e-3:
             raise SwaymapError(f"A report of {fitted.topic_count:,} topics does not fit in {MOST_BYTES / 1e6:.0f} MB.")
-        detail *= min(0.75, (MOST_BYTES / len(text)) ** 2)
+        detail *= min(0.5, (MOST_BYTES / len(text)) ** 2)
     return text.decode()
 
 
@@ -43,7 +43,8 @@ def _content(findings: Findings, detail: float, pseudonyms: bool) -> Json:
     mapped = int(fitted.topic_count * min(1, detail / _DETAIL_WITH_EVERY_MAP))
     topics = [topic if number < mapped else without_map(topic) for number, topic in enumerate(findings.topics)]
     boards: dict[int | None, Json] = dict([(None, findings.overall), *enumerate(topics)])
-    featured, searched = (findings.order[: int(most * detail)] for most in (MOST_FEATURED, MOST_PEOPLE))
+    featured = findings.order[: int(MOST_FEATURED * detail)]
+    searched = findings.order[: int(MOST_PEOPLE * min(1, detail / _DETAIL_WITH_EVERY_PERSON))]
 
     pairs = evidence.pair_table(findings.flow, _wanted_pairs(findings, boards, featured, searched))
     named = [rows_in(made["users"]) for made in boards.values()] + [concept["people"] for concept in findings.concepts]
@@ -65,12 +66,19 @@ def _content(findings: Findings, detail: float, pseudonyms: bool) -> Json:
         fitted, _union(ties["document"], ties["target"].drop_nulls(), *named), dates, rows
     )
 
-    kept = Kept(len(people), len(featured), len(documents), len(ties), mapped, int(findings.flow.crowded.sum()))
+    kept = Kept(
+        len(people),
+        len(featured),
+        len(documents),
+        len(ties),
+        mapped,
+        len(findings.concepts),
+        int(findings.flow.crowded.sum()),
+    )
     return {
         "version": __version__,
         "pseudonymous": pseudonyms,
         "unit": unit(fitted),
-        "level": "90%",
         "canvas": {"wide": WIDE, "narrow": NARROW},
         "limits": {"topic_pairs": PAIRS_ON_A_TOPIC},
         "periods": timescale.labels,

@@ -119,6 +119,8 @@ def _timeline(
     table, name = timeline(fitted, user, topic, **scope), fitted.network.users["name"][find_user(fitted, user)]
     if not table["score"].sum():
         raise SwaymapError(f"The model credits nothing dated to {name} here, so there is no curve to draw.")
+    period = pl.col("period").rank("dense")
+    table = table.filter(period + 1 >= period.filter(pl.col("score") > 0).min())  # from just before the first influence
     totals = table.group_by("label", maintain_order=True).agg(pl.col("score").sum())
     shown = totals.sort("score", descending=True)["label"].head(max(min(top, len(HUES) - 1), 1)).to_list()
     layers = table.with_columns(label=pl.when(pl.col("label").is_in(shown)).then("label"))
@@ -150,18 +152,20 @@ def _lift(figure: Figure, fitted: Fitted, topic: int | None = None, *, degrees: 
     table = lift(fitted, topic, degrees=degrees).drop_nulls("lift")
     if table.is_empty():
         raise SwaymapError("No pairs of users could be compared, so there is no lift to draw.")
-    degree, shuffled = table["degree"], table["shuffled"]
-    figure.set_size_inches(4.8, 3.4)
-    axes = figure.subplots()
-    axes.axhline(0, color=GREY, linewidth=0.6)
-    axes.fill_between(degree, shuffled + table["low"], shuffled + table["high"], color=PALE_BLUE, linewidth=0)
-    axes.plot(degree, table["lift"], "o-", color=BLUE, label="observed, 90% interval of the gap")
-    axes.plot(degree, shuffled, "s--", color=HUES[1], label="with times shuffled")
-    axes.set(
-        title=heading(fitted, topic, {}), xlabel="Degrees of separation", ylabel="Lift in probability", xticks=degree
-    )
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend()
+    degree = table["degree"].to_numpy()
+    figure.set_size_inches(7.6, 3.2)
+    both, gap = figure.subplots(1, 2)
+    both.plot(degree, table["lift"], "o-", color=BLUE, markersize=8, label="observed")
+    both.plot(degree, table["shuffled"], "s--", color=HUES[1], markersize=4, label="after shuffling")
+    both.set(title=heading(fitted, topic, {}), ylabel="Lift in probability")
+    both.legend()
+    gap.vlines(degree, table["low"], table["high"], color=BLUE)
+    gap.plot(degree, table["excess"], "o", color=BLUE)
+    gap.set(title="Observed less shuffled, with 90% intervals", ylabel="Excess lift")
+    for axes in (both, gap):
+        axes.axhline(0, color=GREY, linewidth=0.6, linestyle="-")
+        axes.set(xlabel="Degrees of separation", xticks=degree)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 def _date_axis(axes: Axes, most_ticks: int) -> None:

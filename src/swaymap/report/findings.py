@@ -1,5 +1,7 @@
 """The costly part of a report, done once: every topic's boards, and the pairs that people's lists draw on."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
@@ -17,7 +19,7 @@ from swaymap.report.pairs import PAIR, entries, strongest
 from swaymap.report.people import leading_topics, surprises
 from swaymap.report.timescale import Timescale
 
-MOST_FEATURED = 1_200  # people whose lists are longer, are split by topic, and have more evidence
+MOST_FEATURED = 800  # people whose lists are longer, are split by topic, and have more evidence
 PAIRS_ON_A_TOPIC = 5
 TOPICS_TO_CHOOSE = 3
 _WORDS = 15
@@ -25,20 +27,23 @@ _TYPICAL = 5
 
 
 class Findings:
-    """Attributes:
-    order: The users, most influential first.
-    overall, topics: The boards of all topics together, and each topic with its own.
-    interests: `leading_topics` of every user, with their direct `influence` on each.
-    topic_pairs: The strongest pairs of each featured `person` on their main topics.
+    """What pages of any size are cut from.
+
+    Attributes:
+        order: The users, most influential first.
+        overall, topics: The boards of all topics together, and each topic with its own.
+        interests: `leading_topics` of every user, with their direct `influence` on each.
+        choices: The few of those topics by which a featured person's lists can be narrowed.
+        topic_pairs: The strongest pairs of each featured `person` on each of those.
     """
 
-    def __init__(self, fitted: Fitted) -> None:
+    def __init__(self, fitted: Fitted, concepts: Sequence[str] = ()) -> None:
         self.fitted, self.timescale = fitted, Timescale(fitted)
+        self.concepts = concept_views(fitted, self.timescale, concepts)
         self.flow = Flow(fitted, select(fitted))
         self.found = scores(self.flow)
         self.order = np.lexsort((-self.flow.output, -self.found.score)).astype(np.int32)
         self.surprises = surprises(self.found, self.flow.counts)
-        self.concepts = concept_views(fitted, self.timescale)
         self.overall = self._boards(self.flow, self.found)
         for of, made in self.overall.items():
             nodes = made["map"]["nodes"]

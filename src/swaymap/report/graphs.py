@@ -10,13 +10,14 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from swaymap.influence.arrays import largest, ratio
+from swaymap.influence.arrays import indicator, largest, ratio
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.flow import Flow
 from swaymap.influence.lookup import titles
 from swaymap.influence.propagation import Options, split_options
 from swaymap.influence.ranking import scores
 from swaymap.influence.selection import select
+from swaymap.influence.sources import user_sources
 from swaymap.influence.topics import Topic, interests, labels
 from swaymap.report.pairs import entries
 from swaymap.report.tables import without_controls
@@ -52,7 +53,9 @@ def originals(documents: pl.DataFrame) -> pl.Series:
 
 def topic_shares(fitted: Fitted, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For these users, each topic's share of their output, and of what is credited to them."""
-    made, given = interests(fitted)[rows], (fitted.tie_users[:, rows].T @ fitted.tie_topics).toarray()
+    sources, givers = user_sources(fitted)
+    by_source = indicator(sources, givers.shape[0]).T @ fitted.tie_topics
+    made, given = interests(fitted)[rows], (givers[:, rows].T @ by_source).toarray()
     return ratio(made, made.sum(axis=1, keepdims=True)), ratio(given, given.sum(axis=1, keepdims=True))
 
 

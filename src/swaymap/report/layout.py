@@ -2,6 +2,7 @@
 
 import textwrap
 import unicodedata
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -36,13 +37,14 @@ def label_lines(text: str, lines: int, columns: int = 24) -> list[str]:
 
 def text_width(lines: list[str]) -> float:
     """Room for a label in a common sans-serif font. The page squeezes text that comes out wider."""
+    return FONT * max(sum(map(_ems, line)) for line in lines)
 
-    def ems(letter: str) -> float:
-        if unicodedata.east_asian_width(letter) in "WF" or letter in "MW@…mw":
-            return 1.0
-        return 0.34 if letter in " .,:;'|iljtfrI" else 0.72 if letter.isupper() else 0.61
 
-    return FONT * max(sum(map(ems, line)) for line in lines)
+@cache
+def _ems(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "MW@…mw":
+        return 1.0
+    return 0.34 if letter in " .,:;'|iljtfrI" else 0.72 if letter.isupper() else 0.61
 
 
 def arrange(count: int, edges: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:

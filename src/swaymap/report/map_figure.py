@@ -7,6 +7,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch
+from matplotlib.patheffects import withStroke
 
 from swaymap.errors import SwaymapError
 from swaymap.influence.fitted import Fitted
@@ -66,7 +67,7 @@ def _draw_arrow(axes: Axes, source: Json, to: Json, size: float, bend: float) ->
         connectionstyle=f"arc3,rad={-bend}",
         shrinkA=source["radius"] * _POINTS,
         shrinkB=(to["radius"] + 2) * _POINTS,
-        mutation_scale=7 + 6 * size,
+        mutation_scale=10 + 6 * size,
         linewidth=(0.6 + 3.6 * size**1.5) * _POINTS,
         color=_faded(0.38 + 0.5 * size),
         zorder=size,
@@ -85,7 +86,7 @@ def _draw_node(axes: Axes, node: Json) -> None:
         ha="center",
         va="bottom" if above else "top",
         fontsize=FONT * _POINTS * 0.9,  # Matplotlib's own font runs wider than a browser's
-        bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.4},
+        path_effects=[withStroke(linewidth=2.2, foreground="white")],
     )
 
 

@@ -11,21 +11,22 @@ from swaymap.influence.flow import Flow
 from swaymap.influence.lookup import titles
 from swaymap.influence.propagation import Paths
 from swaymap.report.layout import NARROW, WIDE, Canvas, Spot, arrange, bends, label_lines, place, text_width
-from swaymap.report.timescale import Timescale, felt_in
+from swaymap.report.pairs import paired_credit
+from swaymap.report.timescale import Timescale, credit_in
 
 Json = dict[str, Any]
 NODES = {"users": 30, "documents": 20}
 NODES_ON_A_PHONE = {"users": 14, "documents": 9}
 NO_MAP: Json = {"nodes": [], "direct": [], "indirect": []}
 _SMALLEST_RADIUS, _LARGEST_RADIUS = 4.5, 25
-_ARROWS_PER_SPAN = 10
+_ARROWS_PER_NODE, _ARROWS_PER_SPAN = 1.5, 10
 _GO_BETWEENS = 2
 _NEGLIGIBLE = 0.08  # of the strongest arrows at both ends
 
 
 def influence_map(flow: Flow, score: np.ndarray, timescale: Timescale) -> Json:
     """The leaders, overall and of each span, with the strongest direct and indirect influence among them."""
-    span_credit = felt_in(timescale.by_span, flow) @ flow.credit
+    span_credit = credit_in(timescale.by_span, flow)
     rows = _choose_nodes(flow, score, span_credit)
     if not len(rows):
         return NO_MAP
@@ -36,11 +37,11 @@ def influence_map(flow: Flow, score: np.ndarray, timescale: Timescale) -> Json:
     direct = taken[:, rows].toarray().reshape(shape)
     indirect = Paths().damping * (taken @ onward).toarray().reshape(shape) * others
     phone = NODES_ON_A_PHONE[flow.of]
-    drawn = {"direct": _arrows(direct, rows, 2, phone), "indirect": _arrows(indirect, rows, 1, phone)}
+    drawn = {"direct": _arrows(direct, rows, phone), "indirect": _arrows(indirect, rows, phone)}
     _add_go_betweens(drawn["indirect"], flow.pairs[rows], onward.T.tocsr(), rows)
     spans = span_credit[:, rows].toarray()[:-1].T
     if flow.of == "users":
-        curves = (felt_in(timescale.by_period, flow) @ flow.credit[:, rows]).toarray()
+        curves = credit_in(timescale.by_period, flow)[:, rows].toarray()
         when = np.where(curves.any(axis=0), ratio(np.arange(len(curves)) @ curves, curves.sum(axis=0)), -1)
     else:
         when = timescale.period[rows]
@@ -147,16 +148,16 @@ def _in_order(rows: np.ndarray) -> np.ndarray:
 def _taken_by_span(flow: Flow, rows: np.ndarray, timescale: Timescale) -> sp.csr_array:
     """`flow.pairs[rows]`, with each row split into one for every span."""
     parts, spans = flow.takers[:, rows].tocoo(), len(timescale.spans) + 1
-    credit = flow.credit[parts.row] - flow.crowd_credit[parts.row]
+    credit = paired_credit(flow)[parts.row]
     groups = indicator(parts.col * spans + timescale.span[parts.row], len(rows) * spans)
     return (groups.multiply(parts.data[:, None]).T @ credit).tocsr()
 
 
-def _arrows(amounts: np.ndarray, rows: np.ndarray, incoming: int, phone: int) -> list[Json]:
+def _arrows(amounts: np.ndarray, rows: np.ndarray, phone: int) -> list[Json]:
     """The `main` arrows suit the whole period. The strongest of each span come too, for narrowed views."""
     total = amounts.sum(axis=1)
-    main = _main_arrows(total, incoming)
-    main[:phone, :phone] |= _main_arrows(total[:phone, :phone], 1)
+    main = _main_arrows(total)
+    main[:phone, :phone] |= _main_arrows(total[:phone, :phone])
     kept = main.copy()
     for span in range(amounts.shape[1] - 1):
         kept.flat[largest_positive(amounts[:, span].ravel(), _ARROWS_PER_SPAN)] = True
@@ -173,13 +174,17 @@ def _arrows(amounts: np.ndarray, rows: np.ndarray, incoming: int, phone: int) ->
     ]
 
 
-def _main_arrows(total: np.ndarray, incoming: int) -> np.ndarray:
-    """Each node's strongest arrow in and out, and further ones in that are at least half as strong."""
-    places = np.argsort(np.argsort(-total, axis=1, kind="stable"), axis=1)
-    into = (places < incoming) & (total >= total.max(axis=1, keepdims=True) / 2)
-    out = np.arange(len(total))[:, None] == total.argmax(axis=0)
-    strongest = np.maximum(total.max(axis=0), total.max(axis=1))
-    return (into | out) & (total > _NEGLIGIBLE * np.minimum.outer(strongest, strongest))
+def _main_arrows(total: np.ndarray) -> np.ndarray:
+    """Each node's strongest arrow, then as many of the strongest in and out of each node as stay readable."""
+    into, out = total.max(axis=1, keepdims=True), total.max(axis=0, keepdims=True)
+    strongest = np.maximum(into, out.T)
+    floor = np.minimum(strongest, strongest.T)
+    nodes = np.arange(len(total))
+    is_best = (nodes == total.argmax(axis=1)[:, None]) | (nodes[:, None] == total.argmax(axis=0))
+    priority = (total + total.max() * (total >= floor)) * is_best * (total > _NEGLIGIBLE * floor)
+    main = np.zeros(total.shape, bool)
+    main.flat[largest_positive(priority.ravel(), int(_ARROWS_PER_NODE * len(total)))] = True
+    return main
 
 
 def _add_go_betweens(arrows: list[Json], last_steps: sp.csr_array, first_steps: sp.csr_array, rows: np.ndarray) -> None:

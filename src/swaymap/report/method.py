@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swaymap import __version__
+from swaymap.influence.concepts import concepts
 from swaymap.influence.fitted import Fitted
-from swaymap.influence.flow import MOST_PAIRS
+from swaymap.influence.flow import MOST_AUTHORS
 from swaymap.influence.propagation import Paths
 from swaymap.network.health import TRAITS, health
 from swaymap.report.maps import Json, rounded
@@ -32,6 +33,7 @@ class Kept(NamedTuple):
     documents: int
     ties: int
     mapped_topics: int
+    concepts: int
     crowded_ties: int
 
 
@@ -107,8 +109,8 @@ def paragraph(fitted: Fitted) -> str:
 def omissions(fitted: Fitted, kept: Kept, pseudonyms: bool) -> list[str]:
     network = fitted.network
     sentences = [
-        f"It holds {kept.people:,} of the {len(network.users):,} people, the most influential and those whom they are "
-        f"listed with, and names {kept.documents:,} of the {len(network.documents):,} documents.",
+        f"It holds {kept.people:,} of the {len(network.users):,} people, starting with the most influential, "
+        f"and names {kept.documents:,} of the {len(network.documents):,} documents.",
         f"Maps and lists show only the strongest influence. Their evidence is {kept.ties:,} of the "
         f"{len(fitted.ties):,} ties.",
     ]
@@ -118,10 +120,12 @@ def omissions(fitted: Fitted, kept: Kept, pseudonyms: bool) -> list[str]:
         )
     if kept.mapped_topics < fitted.topic_count:
         sentences.append(f"Only the {kept.mapped_topics:,} largest topics have maps and rankings by period.")
+    if kept.concepts < (in_use := len(concepts(fitted))):
+        sentences.append(f"It shows {kept.concepts} concepts; {in_use:,} of the tree's are in use.")
     if kept.crowded_ties:
         sentences.append(
-            f"{kept.crowded_ties:,} ties each join more than {MOST_PAIRS:,} pairs of authors. They count in "
-            "rankings, but make no arrows."
+            f"{kept.crowded_ties:,} ties of documents with over {MOST_AUTHORS} authors count in rankings, "
+            "but make no arrows."
         )
     if undated := fitted.outputs.time.null_count():
         sentences.append(f"{undated:,} undated documents or actions are in no period.")

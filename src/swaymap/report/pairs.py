@@ -21,12 +21,17 @@ def strongest(cells: pl.DataFrame, within: str, by: str, count: int | pl.Expr) -
     return ordered.filter(pl.int_range(pl.len()).over(within) < count)
 
 
+def paired_credit(flow: Flow) -> sp.csr_array:
+    """Outputs by nodes: the credit that `flow.pairs` holds, which is all but that of crowded ties."""
+    return flow.spread(flow.selection.strength * ~flow.crowded) if flow.crowded.any() else flow.credit
+
+
 def pair_ties(flow: Flow, pairs: pl.DataFrame) -> sp.csr_array:
     """Pairs by ties: the part of each tie's strength that `flow.pairs` counts for each row of `pairs`."""
     ties = np.flatnonzero(flow.chosen & ~flow.crowded & (flow.selection.strength > 0))
     given = entries(flow.givers[flow.tie_sources[ties]], "tie", "influencer", "given")
     tie = ties[given["tie"].to_numpy()].astype(np.int32)
-    credited = entries(flow.credit, "output", "influencer", "credit")  # leaves out credit to oneself
+    credited = entries(paired_credit(flow), "output", "influencer", "credit")  # leaves out credit to oneself
     found = (
         given.with_columns(tie=tie, output=flow.tie_outputs[tie])
         .lazy()

@@ -14,7 +14,7 @@ from swaymap.influence.ranking import Scores
 from swaymap.report.graphs import topic_shares
 from swaymap.report.maps import Json
 from swaymap.report.pairs import entries, listed, strongest
-from swaymap.report.timescale import Timescale, felt_in
+from swaymap.report.timescale import Timescale, credit_in
 
 TOPICS_LISTED = 7
 _SURPRISES = 10
@@ -41,7 +41,8 @@ def people_table(
     """A row for each of `rows`. `topics` is `leading_topics` with the direct `influence` on each."""
     users = flow.fitted.network.users[rows]
     with_self = Flow(flow.fitted, replace(flow.selection, include_self=True))
-    repeated = with_self.credit.sum(axis=1) - flow.credit.sum(axis=1)
+    everyone = np.ones(len(flow.output))
+    repeated = with_self.passed.to_outputs(everyone) - flow.passed.to_outputs(everyone)
     taken = np.bincount(flow.tie_outputs, flow.selection.strength, len(repeated)) - repeated
     share = pl.col("influence") / pl.lit(pl.Series(found.direct)).gather("row")
     table = pl.DataFrame(
@@ -95,8 +96,11 @@ def _about(users: pl.DataFrame) -> pl.Series:
 
 def _curves(flow: Flow, rows: np.ndarray, timescale: Timescale) -> pl.DataFrame:
     given, made = (
-        entries((felt_in(timescale.by_period, flow) @ matrix[:, rows]).tocsr(), "periods", "at", name)
-        for name, matrix in (("given", flow.credit), ("made", flow.takers))
+        entries(matrix[:, rows], "periods", "at", name)
+        for name, matrix in (
+            ("given", credit_in(timescale.by_period, flow)),
+            ("made", timescale.by_period @ flow.takers),
+        )
     )
     both = given.join(made, ["at", "periods"], "full", coalesce=True).fill_null(0).sort("at", "periods")
     return both.select("periods", "given", "made", row=pl.lit(pl.Series(rows, dtype=pl.Int32)).gather("at"))

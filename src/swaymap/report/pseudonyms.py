@@ -16,6 +16,7 @@ HIDDEN = "(hidden)"
 _WORDS_TRIED = 100  # of each topic
 _DOCUMENTS_READ = 40_000
 _LOWER_CASE_SHARE = 0.3  # a word that is in lower case less often than this may be a name
+_DIAGNOSTICS = ("converged", "sweeps", "trace", "learned")
 _PART = r"[\p{L}\p{N}\p{M}]+"
 _ENDINGS = ("", "s", "es")  # the vocabulary folds plurals, and with them names such as Williams
 
@@ -62,7 +63,7 @@ def pseudonymised(fitted: Fitted) -> Fitted:
         ties=ties.drop("index"),
         tie_topics=fitted.tie_topics[ties["index"].to_numpy()],
         settings=_settings(fitted.settings),
-        diagnostics=fitted.diagnostics,
+        diagnostics={name: value for name, value in fitted.diagnostics.items() if name in _DIAGNOSTICS},
         topic_names=dict(given.filter(~_names_someone(pl.col("name"), name_parts, whole_names)).iter_rows()),
     )
 

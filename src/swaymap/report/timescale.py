@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from swaymap.influence.arrays import indicator, with_values
 from swaymap.influence.fitted import Fitted
-from swaymap.influence.flow import Flow
+from swaymap.influence.flow import Flow, Passed
 from swaymap.influence.periods import periods
 
 MOST_SPANS = 8
@@ -43,6 +43,8 @@ def date_format(times: pl.Series) -> str | None:
     return next((spelling for step, spelling in _FORMATS.items() if (times.dt.truncate(step) == times).all()), None)
 
 
-def felt_in(times: sp.csr_array, flow: Flow) -> sp.csr_array:
-    """`by_period` or `by_span` without the authorless outputs, whose sources influenced nobody."""
-    return with_values(times, (np.diff(flow.takers.indptr) > 0)[times.indices] * times.data)
+def credit_in(times: sp.csr_array, flow: Flow, passed: Passed | None = None) -> sp.csr_array:
+    """Periods or spans by nodes: the flow's credit, or `passed`, summed over the outputs that have an author."""
+    listed, crowd, givers = flow.passed if passed is None else passed
+    felt = with_values(times, (np.diff(flow.takers.indptr) > 0)[times.indices] * times.data)
+    return felt @ listed + (felt @ crowd) @ givers

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import html
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -32,7 +33,9 @@ SCRIPTS = (
 )
 
 
-def write_report(fitted: Fitted, path: PathLike, title: str | None, pseudonyms: bool) -> Path:
+def write_report(fitted: Fitted, path: PathLike, title: str | None, pseudonyms: bool, concepts: Sequence[str]) -> Path:
+    if pseudonyms and concepts:
+        raise SwaymapError("Concepts can hold names, so they are not available under pseudonyms.")
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise SwaymapError(f"A report is a web page, so the name {path} must end in .html.")
     title = (title or "Influence report").translate(str.maketrans(CONTROLS))
@@ -44,7 +47,7 @@ def write_report(fitted: Fitted, path: PathLike, title: str | None, pseudonyms: 
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     with replacing(path) as scratch:
-        data = page_data(pseudonymised(fitted) if pseudonyms else fitted, title, pseudonyms)
+        data = page_data(pseudonymised(fitted) if pseudonyms else fitted, title, pseudonyms, concepts)
         page = Template(_part("page.html")).substitute(
             title=html.escape(title), policy=policy, style=style, script=script, data=data
         )

@@ -1,6 +1,6 @@
 // A map beside a ranking, with the switches that both obey. The overview and every topic have one.
 
-const ARROWS_IN_A_PERIOD = 40;
+const ARROWS_IN_A_PERIOD = 32;
 
 function chosenSpans() {
   const end = data.spans.length - 1;
@@ -74,7 +74,7 @@ function board(topic) {
     html("div.switch", { role: "group", "aria-label": "Influence" }, choices("influence", [["direct", "Direct"], ["indirect", "Indirect"]])),
     periodControl(spans));
   const period = spans.narrowed && !cut && [...new Set([data.spans[spans.first][0], data.spans[spans.last][1]])].join(" to ");
-  const caption = `${period ? `Direct influence, ${period}` : "Direct and indirect influence"}, in ${data.unit}’ worth. Lines are ${data.level} intervals.`;
+  const caption = `${period ? `Direct influence, ${period}` : "Direct and indirect influence"}, in ${data.unit}’ worth. Lines are 90% intervals.`;
   return html("div.split", null,
     html("section.card", { "aria-label": "Map" }, controls,
       cut ? nothing("To keep the file small, this topic has no map or periods. “swaymap figure” draws its map.") : boardMap(map, of, topic, spans)),

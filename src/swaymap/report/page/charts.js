@@ -26,7 +26,7 @@ function sparkline(values) {
 /** Round values from 0 to at least `most`. */
 function ticksUpTo(most) {
   const power = 10 ** Math.floor(Math.log10(most / 4));
-  const step = power * [1, 2, 5, 10].find((factor) => factor * power * 4 >= most);
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power * 5 >= most);
   return Array.from({ length: Math.ceil(most / step - 1e-9) + 1 }, (_, at) => at * step);
 }
 

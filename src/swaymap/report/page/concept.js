@@ -1,18 +1,19 @@
 // Concepts of the user's tree: who used each first, and through whom it spread.
 
 const conceptAddress = (concept) => address("concept", { id: concept.path });
+const parentOf = (concept) => concept.path.split("/").slice(0, -1).join(" › ");
 
 function conceptsView() {
   const conceptCard = (concept) =>
     html("li.card", null,
       html("a.heading", { href: conceptAddress(concept) },
-        html("p.small.clip", null, concept.path),
-        html("h3.clip", null, concept.name),
+        html("p.small.clip", null, parentOf(concept) || "\u00a0"),
+        html("h3", null, concept.name),
         note(`${counted(concept.documents, "document")} · ${counted(concept.users, "person", "people")}`),
         sparkline(concept.curve)),
       concept.first.length > 0 && note("First used by ", personLink(concept.first[0].user)));
   return [
-    pageHeading(data.title, "Concepts", "The most used first. Each curve is the number of people who had used the concept by then."),
+    pageHeading(data.title, "Concepts", "Each curve is the number of people who had used the concept by then."),
     html("ul.topics", null, data.concepts.map(conceptCard)),
   ];
 }
@@ -31,8 +32,8 @@ function conceptView() {
   const arrowAddress = ({ from, to, link }) => (link ? KINDS.documents.evidence(...link) : evidenceAddress(from, to));
   const carrierRow = ([row, count]) => html("li.row", null, personLink(row), html("span.small.number", null, whole(count)), meter(count, carriers[0][1]));
   return [
-    pageHeading(joined(["Concept", concept.path]), concept.name,
-      `Used in ${counted(concept.documents, "document")} by ${counted(concept.users, "person", "people")}, counting the concepts under it.`),
+    pageHeading(joined(["Concept", parentOf(concept)]), concept.name,
+      `Used in ${counted(concept.documents, "document")} by ${counted(concept.users, "person", "people")}, counting any concepts under it.`),
     html("div.split", null,
       card("How it spread", "An arrow runs to a person from the source credited with their first use. Earlier users come first.",
         map.nodes.length

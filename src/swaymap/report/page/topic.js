@@ -8,7 +8,7 @@ const WORDS_LISTED = 15;
 function wordBars(words) {
   if (!words.length) return nothing("There are no words to show.");
   const weight = ([, share, own]) => (route.parameters.get("words") === "common" ? share : share * own ** 2);
-  const shown = words.toSorted((a, b) => weight(b) - weight(a)).slice(0, WORDS_LISTED);
+  const shown = words.toSorted((a, b) => weight(b) - weight(a)).slice(0, WORDS_LISTED).sort((a, b) => b[1] - a[1]);
   const most = largest(shown.map(([, share]) => share));
   const bar = ([word, share, own]) =>
     html("li.row", { title: `${word}: ${percent(share)} of the topic, which has ${percent(own)} of its uses` },
