@@ -5,11 +5,14 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.model.corpus import Corpus
+from swaymap.network.network import Network
 from swaymap.network.outputs import tie_sources
 from swaymap.sampler.vectors import kernel
 from swaymap.sampler.weights import TiePriors
 
 POOLED_AUTHORS = 4  # the first three and the last, on either side: a tie touches at most 16 pairs of users
+GROWTH = 0.5
+POWERS = {"cocited": 0.7, "cited": 0.2, "shared references": 0.3, "same author": 0.4, "age": -0.2}
 _MAX_REFERENCES = 1000  # of one source, when counting triangles
 
 
@@ -18,10 +21,11 @@ def tie_priors(corpus: Corpus, ties: pl.DataFrame, can_repeat: np.ndarray) -> Ti
     network = corpus.network
     document, target = ties["output"].to_numpy(), ties["target"].to_numpy()
     starts = np.searchsorted(document, np.arange(len(network.documents) + 1))
-    standing = network_standing(starts, target) * ties["weight"].to_numpy()
+    weight = ties["weight"].to_numpy()
+    standing = network_standing(network, starts, document, target) * weight
     # More sources make a document more derivative, but less than in proportion.
-    counts, total = np.diff(starts)[document], np.bincount(document, standing)[document]
-    odds = standing / np.maximum(np.sqrt(total / standing.mean()) * standing.mean(), 1e-30) if len(ties) else counts
+    total = np.maximum(np.bincount(document, standing)[document], 1e-30)
+    odds = standing / total * np.bincount(document, np.minimum(weight, 1))[document] ** GROWTH
     kind = 2 * (ties["kind"].rank("dense").to_numpy().astype(np.int64) - 1) + can_repeat
     takers = lead_authors(network.authorship)[document]
     givers = tie_sources(lead_authors(network.authorship), ties)
@@ -29,17 +33,31 @@ def tie_priors(corpus: Corpus, ties: pl.DataFrame, can_repeat: np.ndarray) -> Ti
     return TiePriors(document, odds.astype(np.float32), kind, can_repeat, pools)
 
 
-def network_standing(starts: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """A source counts for more if it is widely cited, and if others cite it together with the citing document."""
-    cited = np.bincount(target + 1)[target + 1] * (target >= 0)
-    cocited = count_triangles(starts, target)[2]
-    return np.log(2 + cited) * np.log(2 + cocited)
+def network_standing(network: Network, starts: np.ndarray, document: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Each tie's prior weight beside the other ties of its document. A tie to a person has that of a plain link."""
+    has_target = target >= 0
+    shared_references, cocited = count_triangles(starts, target)
+    cited = np.where(has_target, np.bincount(target + 1)[target + 1], 1)
+    authors = lead_authors(network.authorship)
+    by_same_author = has_target & ((authors[document] * authors[target]) @ np.ones(authors.shape[1]) > 0)
+    time = network.documents["time"].to_physical().cast(pl.Float64).to_numpy()
+    age = np.where(has_target, np.maximum(time[document] - time[target], 0), np.nan)
+    known = age[age > 0]
+    age = np.nan_to_num(age / np.median(known), nan=1) if len(known) else np.ones(len(age))
+    signs = {
+        "cocited": 1 + cocited,
+        "cited": 1 + cited,
+        "shared references": 1 + shared_references,
+        "same author": 1 + by_same_author,
+        "age": 0.5 + np.minimum(age, 10),
+    }
+    return np.exp(sum(np.float32(POWERS[name]) * np.log(sign, dtype=np.float32) for name, sign in signs.items()))
 
 
 @kernel
 def count_triangles(starts: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """For each link a→b, three rows: references that they share, a's references that cite b, and citers of both."""
-    counts = np.zeros((3, len(target)), np.int32)
+    """For each link a→b, two rows: the references that a and b share, and the documents that cite both."""
+    counts = np.zeros((2, len(target)), np.int32)
     tie_to = np.full(len(starts), -1, np.int32)  # the last entry takes the ties that have no target
     for document in range(len(starts) - 1):
         for tie in range(starts[document], starts[document + 1]):
@@ -52,8 +70,7 @@ def count_triangles(starts: np.ndarray, target: np.ndarray) -> np.ndarray:
                     closing = tie_to[target[onward]]
                     if closing >= 0:
                         counts[0, tie] += 1
-                        counts[1, closing] += 1
-                        counts[2, onward] += 1
+                        counts[1, onward] += 1
         for tie in range(starts[document], starts[document + 1]):
             tie_to[target[tie]] = -1
     return counts

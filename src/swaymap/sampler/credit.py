@@ -50,6 +50,8 @@ def fold_sources(
             repeat = repeat_odds[tie]
             for at in range(np.uint64(repeats.starts[tie]), np.uint64(repeats.starts[tie + 1])):
                 repeated[begin + repeats.places[at]] += repeat * repeats.chances[at]
+        for token in range(begin, np.uint64(state.starts[document + 1])):
+            repeated[token] = repeated[begin + repeats.first_use[token]]
 
 
 @kernel
@@ -59,7 +61,7 @@ def credit_sources(
     """Give each tie the expected number of tokens that came from it, given the last sweep."""
     tie_starts, rows, profiles, topic_odds, repeat_odds = sources
     width = profiles.shape[1]
-    pulls = np.zeros((2, width), np.float32)
+    pulls, by_word = np.zeros((2, width), np.float32), np.zeros(_longest(state, first, stop), np.float32)
     for document in range(first, stop):
         if tie_starts[document] == tie_starts[document + 1]:
             continue
@@ -71,6 +73,7 @@ def credit_sources(
             pull = evidence.pull[token]
             pulls[0, state.topics[token]] += pull
             pulls[1, state.topics[token]] += pull * pull
+        _sum_by_word(state, repeats, evidence, document, by_word)
         for tie in range(tie_starts[document], tie_starts[document + 1]):
             coming, taken, squared = rows[min(tie + _AHEAD, len(rows) - 1)], splat(0), splat(0)
             for column in range(0, width, LANES):
@@ -80,9 +83,10 @@ def credit_sources(
                 squared = squared + profile * profile * load(pulls, 1, column)
             repeated, repeated_squares = np.float32(0), np.float32(0)
             for at in range(np.uint64(repeats.starts[tie]), np.uint64(repeats.starts[tie + 1])):
-                part = repeats.chances[at] * evidence.surprise[begin + repeats.places[at]]
-                repeated += part
-                repeated_squares += part * part
+                place, chance = repeats.places[at], repeats.chances[at]
+                repeated += chance * by_word[place]
+                once = chance * evidence.surprise[begin + place]  # a word is one piece of evidence, however often used
+                repeated_squares += once * once
             topical, repeat = topic_odds[tie], repeat_odds[tie]
             credit.topical[tie] = topical * last(running_sum(taken))
             credit.repeated[tie] = repeat * repeated
@@ -107,10 +111,12 @@ def split_by_topic(
     tie_starts, rows, profiles, topic_odds, repeat_odds = sources
     width = profiles.shape[1]
     parts, pulls = np.zeros((1, width), np.float32), np.zeros((1, width), np.float32)
+    by_word = np.zeros(_longest(state, first, stop), np.float32)
     for document in range(first, stop):
         if tie_starts[document] == tie_starts[document + 1]:
             continue
         begin, end = np.uint64(state.starts[document]), np.uint64(state.starts[document + 1])
+        _sum_by_word(state, repeats, evidence, document, by_word)
         topical = np.float32(1)
         for token in range(begin, end):
             topical += 1 - mixtures.repeated[token] * evidence.surprise[token]
@@ -126,11 +132,29 @@ def split_by_topic(
                 word, mass = state.words[token], splat(0)
                 for column in range(0, width, LANES):
                     mass = mass + load(document_topics, document, column) * load(word_topics, word, column)
-                share = repeat_odds[tie] * repeats.chances[at] * evidence.surprise[token] / last(running_sum(mass))
+                share = repeat_odds[tie] * repeats.chances[at] * by_word[repeats.places[at]] / last(running_sum(mass))
                 for column in range(0, width, LANES):
                     weights = load(document_topics, document, column) * load(word_topics, word, column)
                     store(parts, 0, column, load(parts, 0, column) + splat(share) * weights)
             keep_largest(parts, 0, kept_topics, kept_parts, tie)
+
+
+@kernel
+def _sum_by_word(state: TokenState, repeats: Repeats, evidence: Evidence, document: int, by_word: np.ndarray) -> None:
+    """Gather the surprise of all uses of a word at the place of the first."""
+    begin, end = np.uint64(state.starts[document]), np.uint64(state.starts[document + 1])
+    for place in range(end - begin):
+        by_word[place] = 0
+    for token in range(begin, end):
+        by_word[repeats.first_use[token]] += evidence.surprise[token]
+
+
+@kernel
+def _longest(state: TokenState, first: int, stop: int) -> int:
+    longest = 0
+    for document in range(first, stop):
+        longest = max(longest, state.starts[document + 1] - state.starts[document])
+    return longest
 
 
 @kernel

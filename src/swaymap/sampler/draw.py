@@ -1,4 +1,8 @@
-"""The Gibbs step that both models share: each token's topic, and whether it is its author's own."""
+"""The Gibbs step that both models share: each token's topic, and whether it is its author's own.
+
+A draw must wait for the one before it in its document. So sixteen documents take turns, stage by stage, and the
+processor overlaps their work; within each document the chain is the ordinary sequential one.
+"""
 
 from typing import NamedTuple
 
@@ -7,19 +11,19 @@ import numpy as np
 from swaymap.sampler.randomness import uniform_pair
 from swaymap.sampler.vectors import (
     LANES,
-    count_at_most,
+    if_at_most,
     kernel,
     last,
     load,
+    local_lanes,
+    local_rows,
     prefetch,
     running_sum,
     splat,
     store,
-    with_lane,
+    transpose,
+    with_topic,
 )
-
-# A draw must wait for the one before it in its document, so documents take turns and the processor overlaps them.
-IN_FLIGHT = 8
 
 
 class TokenState(NamedTuple):
@@ -61,11 +65,11 @@ def draw_documents(
     state: TokenState,
     mixtures: Mixtures,
     table: WordTable,
-    left_out: np.ndarray,
-    topic_at: np.ndarray,
+    left_out: np.ndarray | None,
+    last_topic: np.uint32,
     key: np.uint64,
     evidence: Evidence,
-    scratch: np.ndarray,
+    columns: tuple[int, ...],
 ) -> None:
     """Redraw every token of documents `first` to `stop`, in place, against a fixed word table.
 
@@ -74,112 +78,123 @@ def draw_documents(
     A repeated token is labelled with the topic that it would have had otherwise.
 
     `left_out` holds, from the first token on, the table's weight for each token's word and topic without that
-    token; it is empty where that is the count less one. `evidence` is filled unless it is empty.
+    token; None means the count less one. `evidence` is filled unless it is empty. `columns` has an entry for each
+    vector of a row: a tuple's length is part of its type, so the loops over topics are unrolled.
     """
     starts, words, topics, is_own = state
     habit, borrowed, borrowed_row, repeated = mixtures
-    weights, prior, scale, rescale = table
+    weights, prior, scales, rescale = table
     surprise, pull = evidence
-    width = weights.shape[1]
-    first_token = starts[first]
-    # Rows of `scratch`: for each turn its own counts, own weights and borrowed weights; then the running sums.
-    sums_row = 3 * IN_FLIGHT
-    next_token = np.zeros(IN_FLIGHT, np.uint64)
-    end_token = np.zeros(IN_FLIGHT, np.uint64)
-    documents = np.zeros(IN_FLIGHT, np.uint64)
-    own_mass = np.zeros(IN_FLIGHT, np.float32)
-    drawn = np.zeros(IN_FLIGHT, np.uint16)
-    topical_weights = np.zeros(IN_FLIGHT, np.float32)
-    origin_draws = np.zeros(IN_FLIGHT, np.float32)
-    waiting, busy = first, True
+    width, first_token = len(columns) * LANES, starts[first]
 
-    while busy:
-        busy = False
-        for turn in range(IN_FLIGHT):
-            own_row, borrowed_at = 3 * turn + 1, 3 * turn + 2
-            token = next_token[turn]
-            if token < end_token[turn]:
-                word, old = words[token], topics[token]
-                if len(left_out):
-                    without = left_out[np.int64(token) - first_token]
-                else:
-                    without = (weights[word, old] - np.float32(1) + prior) * rescale[old]
-                mass = own_mass[turn]
-                sums = splat(0)
-                for column in range(0, width, LANES):
-                    of_word = with_lane(load(weights, word, column) + splat(prior), old - column, without)
-                    of_document = load(scratch, own_row, column) + splat(mass) * load(scratch, borrowed_at, column)
-                    sums = sums + of_word * of_document
-                    store(scratch, sums_row, column, sums)
+    # For each document in flight. The weights include the topics' scale.
+    counts, priors = local_rows(columns), local_rows(columns)
+    own_weights, borrowed_weights, sums_so_far = local_rows(columns), local_rows(columns), local_rows(columns)
+    token_of, end_of, topic_of = local_lanes(np.uint64), local_lanes(np.uint64), local_lanes(np.uint32)
+    own_mass, topical = local_lanes(np.float32), local_lanes(np.float32)
+    for_topic, for_origin = local_lanes(np.float32), local_lanes(np.float32)
+    by_lane = local_rows((0,))
+    for turn in range(LANES):
+        token_of[turn] = end_of[turn] = 0
+        store(sums_so_far, turn, width - LANES, splat(0))
+    waiting, turns = first, LANES
 
-                # Topics are searched lane by lane, which needs one prefix sum however many there are.
-                for_topic, origin_draws[turn] = uniform_pair(key, token)
-                through_lane = running_sum(sums)
-                topical = topical_weights[turn] = last(through_lane)
-                limits = splat(for_topic * topical) - (through_lane - sums)
-                passed = 0
-                for column in range(0, width, LANES):
-                    passed += count_at_most(load(scratch, sums_row, column), limits)
-                drawn[turn] = topic_at[np.uint64(passed)]
-
-        # Counts change in a loop of their own: a store to an address that is still being drawn holds up later loads.
-        for turn in range(IN_FLIGHT):
-            counts_row, own_row, borrowed_at = 3 * turn, 3 * turn + 1, 3 * turn + 2
-            token = next_token[turn]
-            if token < end_token[turn]:
-                topic, topical, mass = drawn[turn], topical_weights[turn], own_mass[turn]
-                total = topical + mass * repeated[token]
-                own = scratch[own_row, topic]
-                either = own + mass * scratch[borrowed_at, topic]
-                stays = origin_draws[turn] * total * either < topical * own
-                topics[token], is_own[token] = topic, stays
-                if len(surprise):
-                    surprise[token] = mass / total
-                    pull[token] = mass / total * topical * (scale[0, topic] / either)
-
-                count = scratch[counts_row, topic] + np.float32(stays)
-                scratch[counts_row, topic] = count
-                scratch[own_row, topic] = (count + habit[documents[turn], topic]) * scale[0, topic]
-                own_mass[turn] = mass + np.float32(stays)
-                token += np.uint64(1)
-                busy = True
-
-            if token == end_token[turn]:
+    while True:
+        turn = 0
+        while turn < turns:
+            token = token_of[turn]
+            if token == end_of[turn]:
                 while waiting < stop and starts[waiting] == starts[waiting + 1]:
                     waiting += 1
-                if waiting == stop:
-                    next_token[turn] = token
+                if waiting == stop:  # the last document in flight takes this one's place
+                    turns -= 1
+                    token_of[turn], end_of[turn], own_mass[turn] = token_of[turns], end_of[turns], own_mass[turns]
+                    for column in range(0, width, LANES):
+                        store(counts, turn, column, load(counts, turns, column))
+                        store(priors, turn, column, load(priors, turns, column))
+                        store(own_weights, turn, column, load(own_weights, turns, column))
+                        store(borrowed_weights, turn, column, load(borrowed_weights, turns, column))
                     continue
-                document = np.uint64(waiting)
-                waiting += 1
-                token, end = np.uint64(starts[document]), np.uint64(starts[waiting])
-                documents[turn], end_token[turn], busy = document, end, True
+                token, end_of[turn] = np.uint64(starts[waiting]), starts[waiting + 1]
+                token_of[turn] = token
                 for column in range(0, width, LANES):
-                    store(scratch, counts_row, column, splat(0))
-                    sources = load(borrowed, borrowed_row[document], column)
-                    store(scratch, borrowed_at, column, sources * load(scale, 0, column))
-                    prefetch(habit, waiting + 1, column)
-                for other in range(token, end):
-                    scratch[counts_row, topics[other]] += np.float32(is_own[other])
+                    store(counts, turn, column, splat(0))
+                    store(priors, turn, column, load(habit, waiting, column))
+                    sources = load(borrowed, borrowed_row[waiting], column)
+                    store(borrowed_weights, turn, column, sources * load(scales, 0, column))
+                    prefetch(habit, waiting + 2, column)
+                for other in range(token, end_of[turn]):
+                    counts[turn, topics[other]] += np.float32(is_own[other])
                 sums = splat(0)
                 for column in range(0, width, LANES):
-                    both = load(scratch, counts_row, column) + load(habit, document, column)
-                    store(scratch, own_row, column, both * load(scale, 0, column))
+                    both = load(counts, turn, column) + load(priors, turn, column)
+                    store(own_weights, turn, column, both * load(scales, 0, column))
                     sums = sums + both
                 own_mass[turn] = last(running_sum(sums))
+                waiting += 1
 
-            # Take the next token out of its document now, so that the stores have landed by its turn.
-            next_token[turn] = token
-            old, leaving = topics[token], np.float32(is_own[token])
-            count = scratch[counts_row, old] - leaving
-            scratch[counts_row, old] = count
-            scratch[own_row, old] = (count + habit[documents[turn], old]) * scale[0, old]
-            own_mass[turn] -= leaving
+            at, old, leaving = np.uint64(turn), topics[token], np.float32(is_own[token])
+            count = counts[at, old] - leaving
+            counts[at, old], own_weights[at, old] = count, (count + priors[at, old]) * scales[0, old]
+            own_mass[at] -= leaving
             for column in range(0, width, LANES):
                 prefetch(weights, words[token], column)
+            turn += 1
+        if turns == 0:
+            return
 
+        for turn in range(LANES):
+            for_topic[turn], for_origin[turn] = uniform_pair(key, token_of[turn])
 
-def search_order(topics: int, width: int) -> np.ndarray:
-    """The topic at each place in the lane-by-lane search. Padding, which only rounding can reach, gives topic 0."""
-    order = np.arange(width).reshape(-1, LANES).T.ravel()
-    return np.append(np.where(order < topics, order, 0), 0).astype(np.uint16)
+        for at in range(np.uint64(turns)):
+            token, mass = token_of[at], own_mass[at]
+            word, old = words[token], topics[token]
+            if left_out is None:
+                without = (weights[word, old] - np.float32(1) + prior) * rescale[old]
+            else:
+                without = left_out[token - np.uint64(first_token)]
+            sums = splat(0)
+            for column in range(0, width, LANES):
+                of_word = with_topic(load(weights, word, column) + splat(prior), column, old, without)
+                sums = sums + of_word * (
+                    load(own_weights, at, column) + splat(mass) * load(borrowed_weights, at, column)
+                )
+                store(sums_so_far, at, column, sums)
+
+        # Find the lane for all documents at once, and then bisect each one's vectors within that lane.
+        transpose(sums_so_far, width - LANES, by_lane)
+        sums = splat(0)
+        for lane in range(LANES):
+            sums = sums + load(by_lane, lane, 0)
+            store(by_lane, lane, 0, sums)
+        store(topical, 0, 0, sums)
+        goal, lanes, passed = load(for_topic, 0, 0) * sums, splat(0), splat(0)
+        for lane in range(LANES - 1):
+            sums = load(by_lane, lane, 0)
+            lanes, passed = if_at_most(sums, goal, splat(lane + 1), lanes), if_at_most(sums, goal, sums, passed)
+        store(for_topic, 0, 0, goal - passed)
+        store(by_lane, 0, 0, lanes)
+        for at in range(np.uint64(turns)):
+            topic_of[at] = np.int32(by_lane[0, at])
+        choices = len(columns)
+        while choices > 1:
+            step = np.uint32(choices // 2 * LANES)
+            for at in range(np.uint64(turns)):
+                topic_of[at] += step * np.uint32(
+                    sums_so_far[at, topic_of[at] + step - np.uint32(LANES)] <= for_topic[at]
+                )
+            choices -= choices // 2
+
+        for at in range(np.uint64(turns)):
+            token, topic, mass = token_of[at], min(topic_of[at], last_topic), own_mass[at]
+            total = topical[at] + mass * repeated[token]
+            own = own_weights[at, topic]
+            either = own + mass * borrowed_weights[at, topic]
+            stays = for_origin[at] * total * either < topical[at] * own
+            topics[token], is_own[token] = topic, stays
+            if len(surprise):
+                surprise[token] = mass / total
+                pull[token] = mass / total * topical[at] * (scales[0, topic] / either)
+            count = counts[at, topic] + np.float32(stays)
+            counts[at, topic], own_weights[at, topic] = count, (count + priors[at, topic]) * scales[0, topic]
+            own_mass[at], token_of[at] = mass + np.float32(stays), token + np.uint64(1)

@@ -9,13 +9,16 @@ from swaymap.sampler.draw import TokenState
 from swaymap.sampler.team import Team, even_spans
 from swaymap.sampler.vectors import kernel
 
+EMPHASIS = np.float32(1.5)  # a word that a source uses often is passed on more than in proportion
+
 
 class Repeats(NamedTuple):
-    """Tie t could have supplied the tokens `places[starts[t]:starts[t + 1]]` of its document, with these chances."""
+    """Tie t shares with its document the words at `places[starts[t]:starts[t + 1]]`, and has these chances of them."""
 
     starts: np.ndarray
-    places: np.ndarray  # uint32, from the start of the document
+    places: np.ndarray  # uint32: where in the document a word is first used
     chances: np.ndarray
+    first_use: np.ndarray  # for each token, that place of its word
 
 
 def index_repeats(
@@ -23,6 +26,7 @@ def index_repeats(
 ) -> Repeats:
     """Match each document's tokens with rows `sources` of `source_words`, the chances of repeating each word."""
     starts = np.zeros(len(sources) + 1, np.int64)
+    first_use = np.zeros(len(state.words), np.uint32)
     spans = even_spans(tie_starts, team.threads)
     bags = source_words.indptr, source_words.indices, source_words.data, source_words.shape[1]
 
@@ -30,9 +34,10 @@ def index_repeats(
         team.run(lambda first, stop: _match(first, stop, state, tie_starts, sources, *bags, repeats, fill), spans)
         return repeats
 
-    match(Repeats(starts, np.empty(0, np.uint32), np.empty(0, np.float32)), fill=False)
+    match(Repeats(starts, np.empty(0, np.uint32), np.empty(0, np.float32), first_use), fill=False)
     np.cumsum(starts, out=starts)
-    return match(Repeats(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32)), fill=True)
+    places, chances = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32)
+    return match(Repeats(starts, places, chances, first_use), fill=True)
 
 
 @kernel
@@ -49,10 +54,7 @@ def _match(
     repeats: Repeats,
     fill: bool,
 ) -> None:
-    """Count each tie's matches into `repeats.starts` or, once those are summed, fill them in.
-
-    Only a word's first use in a document can be a repeat: later uses say nothing more about where it came from.
-    """
+    """Count each tie's matches into `repeats.starts` or, once those are summed, fill them in."""
     place_of = np.zeros(vocabulary_size, np.uint32)  # counted from 1
     for document in range(first, stop):
         if tie_starts[document] == tie_starts[document + 1]:
@@ -60,6 +62,8 @@ def _match(
         words = state.words[state.starts[document] : state.starts[document + 1]]
         for place in range(len(words), 0, -1):
             place_of[words[place - 1]] = place
+        for place in range(len(words)):
+            repeats.first_use[state.starts[document] + place] = place_of[words[place]] - 1
         for tie in range(tie_starts[document], tie_starts[document + 1]):
             begin, end = np.uint64(bag_starts[sources[tie]]), np.uint64(bag_starts[sources[tie] + 1])
             if fill:
@@ -80,7 +84,7 @@ def _match(
 
 def repeat_chances(source_words: sp.csr_array, document_frequency: np.ndarray, documents: int) -> sp.csr_array:
     """Each source's chance of passing on each of its words, from its word counts."""
-    weights = source_words.data
+    weights = source_words.data**EMPHASIS
     totals = sp.csr_array((weights, source_words.indices, source_words.indptr), source_words.shape).sum(1)
     chances = weights / np.repeat(totals, np.diff(source_words.indptr))
     return sp.csr_array((chances.astype(np.float32), source_words.indices, source_words.indptr), source_words.shape)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from swaymap.sampler.draw import IN_FLIGHT, Evidence, Mixtures, TokenState, draw_documents, search_order
+from swaymap.sampler.draw import Evidence, Mixtures, TokenState, draw_documents
 from swaymap.sampler.team import Team, even_spans
-from swaymap.sampler.vectors import aligned_zeros, padded
+from swaymap.sampler.vectors import LANES, aligned_zeros, padded
 from swaymap.sampler.words import PlainWords
 from swaymap.text.vocabulary import Tokens
 
@@ -27,7 +27,6 @@ class TokenSampler:
             repeated=np.zeros(count, np.float32),
         )
         self.evidence = Evidence(np.zeros(count, np.float32), np.zeros(count, np.float32))
-        self._topic_at = search_order(topics, width)
         self._rounds: dict[int, list[tuple[int, int]]] = {}
 
     def draw_round(
@@ -44,12 +43,14 @@ class TokenSampler:
         state, table = self.state, words.table()
         evidence = self.evidence if keep_evidence else _NO_EVIDENCE
 
+        last_topic = np.uint32(self.topics - 1)  # rounding can reach the padding
+        columns = tuple(range(0, table.weights.shape[1], LANES))
+
         def job(first: int, stop: int) -> np.ndarray:
             span = slice(state.starts[first], state.starts[stop])
             old = state.topics[span].copy()
             left_out = words.left_out(span, state.words[span], old)
-            scratch = aligned_zeros(3 * IN_FLIGHT + 1, table.weights.shape[1])
-            draw_documents(first, stop, state, self.mixtures, table, left_out, self._topic_at, key, evidence, scratch)
+            draw_documents(first, stop, state, self.mixtures, table, left_out, last_topic, key, evidence, columns)
             return words.moves(span, state.words[span], old, state.topics[span], ~key)
 
         return self.team.run(job, even_spans(state.starts, self.team.threads, first, stop))

@@ -3,6 +3,7 @@
 Numba's cache does not notice edits to this file: delete `__pycache__` after changing it.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -59,11 +60,15 @@ for _operator, _instruction in ((operator.add, "fadd"), (operator.sub, "fsub"), 
     _define(_operator, _instruction)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    table = context.make_array(signature.args[0])(context, builder, args[0])
-    row, column = (context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2))
-    offset = builder.add(builder.mul(row, builder.extract_value(table.shape, 1)), column)
+def _cell(context: Any, builder: Any, table_type: Any, table: Any, row: Any, column: Any) -> Any:
+    table = context.make_array(table_type)(context, builder, table)
+    offset = builder.add(builder.mul(row, builder.extract_value(table.shape, table_type.ndim - 1)), column)
     return builder.bitcast(builder.gep(table.data, [offset]), _FLOATS.as_pointer())
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    row, column = (context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2))
+    return _cell(context, builder, signature.args[0], args[0], row, column)
 
 
 def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
@@ -77,7 +82,7 @@ def _splat(builder: Any, value: Any) -> Any:
 
 @intrinsic
 def load(_typing: Any, table: Any, row: Any, column: Any) -> Any:
-    """table[row, column : column + LANES] of a contiguous float32 table."""
+    """table[row, column : column + LANES] of a contiguous float32 table. A flat array is a table of one row."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4, typ=_FLOATS)
@@ -112,14 +117,16 @@ def splat(_typing: Any, value: Any) -> Any:
 
 
 @intrinsic
-def with_lane(_typing: Any, values: Any, lane: Any, replacement: Any) -> Any:
-    """The values with one lane replaced, or unchanged if `lane` is out of range."""
+def with_topic(_typing: Any, values: Any, column: Any, topic: Any, replacement: Any) -> Any:
+    """The values of the topics from `column` on, with that of `topic` replaced if it is among them."""
 
     def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        chosen = builder.icmp_signed("==", _splat(builder, args[1]), ir.Constant(_INTEGERS, list(range(LANES))))
-        return builder.select(chosen, _splat(builder, args[2]), args[0])
+        topics = builder.add(_splat(builder, args[1]), ir.Constant(_INTEGERS, list(range(LANES))))
+        return builder.select(
+            builder.icmp_signed("==", topics, _splat(builder, args[2])), _splat(builder, args[3]), args[0]
+        )
 
-    return vector(vector, types.int32, types.float32), build
+    return vector(vector, types.int32, types.int32, types.float32), build
 
 
 @intrinsic
@@ -142,11 +149,58 @@ def last(_typing: Any, values: Any) -> Any:
 
 
 @intrinsic
-def count_at_most(_typing: Any, values: Any, limits: Any) -> Any:
-    """The number of lanes whose value does not pass their limit."""
+def if_at_most(_typing: Any, values: Any, limits: Any, then: Any, otherwise: Any) -> Any:
+    """Lane by lane, `then` where the value does not pass its limit."""
 
     def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("<=", *args), ir.IntType(LANES))
-        return builder.ctpop(builder.zext(bits, ir.IntType(64)))
+        return builder.select(builder.fcmp_ordered("<=", *args[:2]), *args[2:])
 
-    return types.int64(vector, vector), build
+    return vector(vector, vector, vector, vector), build
+
+
+@intrinsic
+def transpose(_typing: Any, table: Any, column: Any, square: Any) -> Any:
+    """square[:] = table[:LANES, column : column + LANES].T"""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def address(array: int, row: int, column: Any) -> Any:
+            return _cell(context, builder, signature.args[array], args[array], column.type(row), column)
+
+        half = LANES // 2
+        zips = [[lane // 2 + start + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
+        rows = [builder.load(address(0, row, args[1]), align=4, typ=_FLOATS) for row in range(LANES)]
+        for _ in range(4):  # four perfect shuffles swap the four bits of the row with those of the lane
+            rows = [_shuffle(builder, rows[row], rows[row + half], lanes) for row in range(half) for lanes in zips]
+        for row, values in enumerate(rows):
+            builder.store(values, address(2, row, args[1].type(0)), align=4)
+
+    return types.void(table, types.intp, square), build
+
+
+def _on_stack(array_type: Any, shape: tuple[int, ...]) -> Callable[..., Any]:
+    def build(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
+        item = context.get_data_type(array_type.dtype)
+        size = context.get_abi_sizeof(item)
+        data = cgutils.alloca_once(builder, item, size=math.prod(shape))
+        data.align = 4 * LANES
+        strides = [size * math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        lengths, steps = ([context.get_constant(types.intp, n) for n in numbers] for numbers in (shape, strides))
+        array = context.make_array(array_type)(context, builder)
+        context.populate_array(array, data=data, shape=lengths, strides=steps, itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    return build
+
+
+@intrinsic
+def local_rows(_typing: Any, columns: Any) -> Any:
+    """An unset table of LANES rows, with a vector for each entry of the tuple, that lives until the kernel returns."""
+    rows = types.Array(types.float32, 2, "C")
+    return rows(columns), _on_stack(rows, (LANES, LANES * len(columns)))
+
+
+@intrinsic
+def local_lanes(_typing: Any, dtype: Any) -> Any:
+    """An unset array of LANES numbers that lives until the kernel returns."""
+    lanes = types.Array(dtype.instance_type, 1, "C")
+    return lanes(dtype), _on_stack(lanes, (LANES,))

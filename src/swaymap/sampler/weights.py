@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from swaymap.sampler.credit import Credit
 
-CONCENTRATION = 50.0  # tokens: how firmly a document's weights are held to what its ties lead one to expect
+CONCENTRATION = 100.0  # tokens: how firmly a document's weights are held to what its ties lead one to expect
 POOL_PRIOR = 3.0  # tokens of credit at which a pool's experience counts as much as the prior
 OWN_FLOOR = 0.02  # no document is wholly borrowed, which keeps the odds finite
 

@@ -29,9 +29,9 @@ class PlainWords:
         rescale = (mass / np.maximum(mass - 1, self.prior)).astype(np.float32)
         return WordTable(self.counts, np.float32(self.prior), scale[None], rescale)
 
-    def left_out(self, span: slice, words: np.ndarray, topics: np.ndarray) -> np.ndarray:
-        """Each token's weight in the table, prior included, without the token; empty for "its count less one"."""
-        return np.empty(0, np.float32)
+    def left_out(self, span: slice, words: np.ndarray, topics: np.ndarray) -> np.ndarray | None:
+        """Each token's weight in the table, prior included, without the token; None for "its count less one"."""
+        return None
 
     def moves(self, span: slice, words: np.ndarray, old: np.ndarray, new: np.ndarray, key: np.uint64) -> np.ndarray:
         """What `apply` needs to know about the draws of the tokens in `span`, whose arrays these are."""
