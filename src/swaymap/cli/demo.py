@@ -44,7 +44,7 @@ def demo(*, output: Annotated[Path, Parameter(name=["--output", "-o"])] = Path("
     )
     show(found, title="\nTelling real sources apart (AUC: 0.5 is chance, 1 is perfect)")
 
-    model.report(page)
+    model.report(page, title="A simulated network")
     leader, path = leaders["user"][0], shlex.quote(str(saved))
     follower = model.influenced(leader, top=1)["user"][0]
     say(

@@ -15,6 +15,8 @@ from swaymap.network.network import Network
 from swaymap.readers.cells import read_weights
 from swaymap.readers.single import is_path, read_table
 from swaymap.readers.table import Table
+from swaymap.text.tokenize import tokenize
+from swaymap.text.vocabulary import count_matrix
 
 Progress = Callable[[str, int, int], None]
 RESAMPLES = 2000
@@ -63,7 +65,8 @@ def evaluate_links(
         rival = run(seen, topics=model.topic_count, model="paper", progress=_titled(progress, name), **options)
         scores[name] = rival.links()["strength"].to_numpy()[link]
     scores["topical affinity (TAP)"] = affinity_scores(model)[link]
-    scores |= simple_scores(network, model.document_words, *(rows[link] for rows in network.link_rows))
+    vocabulary, tokens = tokenize(network.documents, phrases=False)  # the cosines do better on single words
+    scores |= simple_scores(network, count_matrix(tokens, len(vocabulary)), *(rows[link] for rows in network.link_rows))
     return compare(labelled, scores, seed)
 
 

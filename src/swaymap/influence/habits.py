@@ -18,7 +18,17 @@ class Habits(NamedTuple):
     mixes: np.ndarray  # documents by topics
     departures: np.ndarray  # the mixes less their expectation under the shuffle
     period: np.ndarray  # of each document
+    period_sizes: np.ndarray
     period_mixes: np.ndarray
+
+    def excess(self, row: int, others: np.ndarray) -> np.ndarray:
+        """By topic, how far the others depart from expectation in the same direction as the document."""
+        period, departure = self.period[row], self.departures[row]
+        # Departures sum to 0 in each period and for each author. By chance alone, then, other people's documents
+        # lean away from this one within its period, and slightly toward it everywhere.
+        within = np.count_nonzero(self.period[others] == period) / self.period_sizes[period]
+        leaning = within - len(others) / len(self.period)
+        return departure * (self.departures[others].sum(axis=0) + leaning * departure)
 
 
 def find_habits(fitted: Fitted, rows: np.ndarray, times: np.ndarray, period_length: int) -> Habits:
@@ -35,7 +45,8 @@ def find_habits(fitted: Fitted, rows: np.ndarray, times: np.ndarray, period_leng
             "between these documents, as when many authors wrote just one. The excess understates influence.",
             stacklevel=1,
         )
-    return Habits(mixes, departures, period, periods.T @ mixes / periods.sum(axis=0)[:, None])
+    sizes = periods.sum(axis=0)
+    return Habits(mixes, departures, period, sizes, periods.T @ mixes / sizes[:, None])
 
 
 def wording(fitted: Fitted) -> np.ndarray:

@@ -29,7 +29,7 @@ class Responses(NamedTuple):
         self.chances[event, step] = mix * len(later)
         self.taken[event, step] = mix * habits.mixes[later].sum(axis=0)
         self.usual[event, step] = mix * habits.period_mixes[habits.period[later]].sum(axis=0)
-        self.excess[event, step] = habits.departures[row] * habits.departures[later].sum(axis=0)
+        self.excess[event, step] = habits.excess(row, later)
 
 
 class Findings(NamedTuple):
