@@ -4,16 +4,15 @@ python -m benchmarks.readers [RECORDS...]
 """
 
 import gzip
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 import numpy as np
+
+from benchmarks.timing import run_swaymap
 
 SIZES = (100_000, 1_000_000)
 _WORDS = np.array([f"{'abcdefghij'[: 2 + number % 7]}{number}" for number in range(30_000)], dtype=object)
@@ -85,23 +84,14 @@ def write(records: Iterator[dict], path: Path) -> None:
             file.write(msgspec.json.encode(record) + b"\n")
 
 
-def convert(path: Path) -> str:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "swaymap", "convert", str(path), "-o", str(path.with_name("tables"))]
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-    if status:
-        raise RuntimeError(f"{' '.join(command)} failed")
-    seconds, processor = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    return f"{seconds:6.1f} s, {processor:6.1f} s of CPU, {usage.ru_maxrss / 2**20:.2f} GB"
-
-
 def speed(corpora: Path | None = None, sizes: tuple[int, ...] = SIZES) -> None:
     """The inputs are generated, so `corpora` is not needed."""
     for name, generate in (("OpenAlex works", openalex_works), ("Reddit comments", reddit_comments)):
         for size in sizes:
             with tempfile.TemporaryDirectory() as folder:
                 write(generate(size), path := Path(folder, "records.jsonl.gz"))
-                print(f"convert {size:>9,} {name:<16} {convert(path)}", flush=True)
+                cost = run_swaymap("convert", path, "-o", Path(folder, "tables"))
+                print(f"convert {size:>9,} {name:<16} {cost}", flush=True)
 
 
 if __name__ == "__main__":

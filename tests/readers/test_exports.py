@@ -90,6 +90,11 @@ def test_a_record_of_the_wrong_shape_is_refused_by_line(save):
         read(save(s.lines(s.WORKS[0], s.WORKS[1] | {"authorships": 7})))
 
 
+def test_json_that_only_resembles_an_export_is_refused(save):
+    with pytest.raises(SwaymapError, match="no column 'id'"):
+        read(save('{"feed": [{"post": []}]}'))
+
+
 def test_unresolved_authors_do_not_become_one_person(save):
     works = [
         s.work(n, f"Work {n}", 2000, [(9999999999, "NULL AUTHOR_ID"), (None, "Unknown"), (None, None)]) for n in (1, 2)

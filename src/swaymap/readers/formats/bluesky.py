@@ -17,7 +17,7 @@ def is_record(record: dict[str, Any]) -> bool:
     if "feed" in record and not record["feed"]:
         return True
     inner = record.get("feed") or record.get("posts") or record.get("thread") or record.get("post")
-    if isinstance(inner := inner[0] if isinstance(inner, list) else inner, dict):
+    if isinstance(inner := inner[0] if inner and isinstance(inner, list) else inner, dict):
         return is_record(inner)
     return str(record.get("uri")).startswith("at://") and "record" in record
 
