@@ -4,8 +4,13 @@ import numpy as np
 import polars as pl
 import pytest
 
-from swaymap.entities.crf import Chain, decode, find_marginals, train_chain
+from swaymap.entities.crf import add_scores, decode, find_marginals, train_chain
 from swaymap.entities.hashing import KeyIndex, combine, keys_of
+
+
+def scored(features, weights):
+    add_scores(scores := np.zeros((len(features), weights.shape[1])), features, weights)
+    return scores
 
 
 @pytest.mark.parametrize("length", [1, 2, 5])
@@ -22,7 +27,7 @@ def test_decoding_agrees_with_enumeration(length):
     pairs = np.zeros((4, 3))
     np.add.at(pairs, (befores, paths), chances[:, None])
 
-    labels, marginals = decode(features, np.array([0, 0, length]), Chain(weights, transitions))
+    labels, marginals = decode(scored(features, weights), np.array([0, 0, length]), transitions)
     assert labels.tolist() == paths[chances.argmax()].tolist()
     np.testing.assert_allclose(marginals, chances @ (paths == labels), rtol=1e-4)
     np.testing.assert_allclose(find_marginals(scores, np.exp(transitions.astype(np.float64)))[1], pairs, atol=1e-5)
@@ -33,7 +38,7 @@ def test_training_learns_what_only_the_transitions_can_tell():
     features = np.repeat(np.array([0, 2, 1, 2], np.int32)[:, None], 8, 1)
     labels, starts = np.array([1, 1, 2, 2], np.int32), np.array([0, 2, 4])
     chain = train_chain(features, labels, starts, np.ones((4, 3), bool), seed=0)
-    assert decode(features, starts, chain)[0].tolist() == labels.tolist()
+    assert decode(scored(features, chain.weights), starts, chain.transitions)[0].tolist() == labels.tolist()
 
 
 def test_keys_are_fnv_1a_and_null_is_absent():

@@ -53,30 +53,29 @@ def train_chain(
 
 
 @kernel
-def decode(features: np.ndarray, starts: np.ndarray, chain: Chain) -> tuple[np.ndarray, np.ndarray]:
+def decode(scores: np.ndarray, starts: np.ndarray, transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The likeliest labels of each sequence, and the marginal probability of each of those labels."""
-    labels, chances = np.zeros(len(features), np.int32), np.zeros(len(features), np.float32)
-    factors = np.exp(chain.transitions.astype(np.float64))
+    labels, chances = np.zeros(len(scores), np.int32), np.zeros(len(scores), np.float32)
+    factors = np.exp(transitions.astype(np.float64))
     for sequence in range(len(starts) - 1):
         first, stop = starts[sequence], starts[sequence + 1]
         if first < stop:
-            scores = score_tokens(features[first:stop], chain.weights, 1.0)
-            labels[first:stop] = best_path(scores, chain.transitions)
-            marginals = find_marginals(scores, factors)[0]
+            labels[first:stop] = best_path(scores[first:stop], transitions)
+            marginals = find_marginals(scores[first:stop], factors)[0]
             for token in range(first, stop):
                 chances[token] = marginals[token - first, labels[token]]
     return labels, chances
 
 
 @kernel
-def score_tokens(features: np.ndarray, weights: np.ndarray, scale: float) -> np.ndarray:
-    scores = np.zeros((len(features), weights.shape[1]))
+def add_scores(scores: np.ndarray, features: np.ndarray, weights: np.ndarray) -> None:
+    """Add the weights of each token's features to its row of `scores`."""
     for token in range(len(features)):
-        for feature in features[token]:
+        for template in range(features.shape[1]):
+            feature = features[token, template]
             if feature >= 0:
                 for label in range(weights.shape[1]):
                     scores[token, label] += weights[feature, label]
-    return scores * scale
 
 
 @kernel
@@ -152,7 +151,9 @@ def _train_pass(
             for template in range(templates):
                 if uniform_pair(key, (first + token) * templates + template)[0] < dropout:
                     kept[token, template] = -1
-        scores = score_tokens(kept, weights, 1 / (1 - dropout))
+        scores = np.zeros((len(kept), weights.shape[1]))
+        add_scores(scores, kept, weights)
+        scores /= 1 - dropout
         scores[:, 0] += miss_cost * (truth > 0)
         errors, pair_errors = find_marginals(scores, np.exp(transitions.astype(np.float64)))
         for token in range(len(kept)):

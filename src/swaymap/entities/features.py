@@ -37,6 +37,7 @@ class Extractor:
 
     words: pl.DataFrame
     pointers: pl.DataFrame
+    regulars: np.ndarray
     topics: Topics | None
     terms: Terms | None
     social: float | None
@@ -70,4 +71,6 @@ class Extractor:
         if self.topics:
             yield from self.topics.features(spelling, batch.mixes)
         if self.social is not None:
-            yield from social_features(spelling, batch.roles, self.pointers, self.lexicon.names(spelling))
+            yield from social_features(
+                spelling, batch.roles, self.pointers, self.regulars, self.lexicon.names(spelling)
+            )

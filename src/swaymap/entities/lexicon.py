@@ -7,6 +7,7 @@ import scipy.sparse as sp
 from swaymap.entities.hashing import combine, keys_of
 from swaymap.entities.spelling import EDGE, Features, Spelling
 from swaymap.network.network import rows_of
+from swaymap.readers.cells import patched
 
 _CLUSTER_COUNTS = (30, 100, 300)
 _CLUSTERED_WORDS = 30_000
@@ -132,5 +133,5 @@ class Lexicon:
             is_known = (rows_of(pl.concat(guesses), self.words) >= 0).reshape(len(guesses), -1)
             for guess, found in zip(guesses, is_known & (parts.list.len() == 1).to_numpy(), strict=True):
                 best = guess.zip_with(pl.Series(found), best)
-            ends[end] = pl.repeat(None, len(spellings), dtype=pl.String, eager=True).scatter(rows, best)
+            ends[end] = patched(pl.repeat(None, len(spellings), dtype=pl.String, eager=True), rows, best)
         return ends

@@ -27,13 +27,13 @@ def read_texts(*inputs: Any, **reading: Any) -> Network:
         raise SwaymapError("Name at least one input.")
     if not is_path(inputs[0]):
         given = inputs[0]
-        return given if isinstance(given, Network) else build_network(documents=read_documents(given, **reading))
+        return given if isinstance(given, Network) else _documents_alone(given, reading)
     frames, others = [], []
     for path in (path for name in inputs for path in find_paths(name)):
         found = _read_line_files(path)
         frames += found
         others += [] if found else [path]
-    network = read(*others, **reading) if others else None
+    network = _read_tables(others, reading) if others else None
     if not frames and network:
         return network
     prefixed = len(frames) > 1 or network is not None
@@ -41,6 +41,20 @@ def read_texts(*inputs: Any, **reading: Any) -> Network:
     tables = network.tables() if network else {}
     documents = pl.concat([*([network.documents] if network else []), *named], how="diagonal_relaxed")
     return build_network(None, **(tables | {"documents": documents}))
+
+
+def _read_tables(paths: list[Path], reading: dict[str, Any]) -> Network:
+    try:
+        return read(*paths, **reading)
+    except SwaymapError:  # a table to be tagged needs no ids; any other mistake comes up again
+        return _documents_alone(paths, reading)
+
+
+def _documents_alone(source: Any, reading: dict[str, Any]) -> Network:
+    documents = read_documents(source, **reading)
+    if "tokens" not in documents and (documents["text"] == "").all():
+        raise SwaymapError("The documents have no `text` and no `tokens`. Name the column with --column text=NAME.")
+    return build_network(documents=documents)
 
 
 def _read_line_files(path: Path) -> list[tuple[str, pl.DataFrame]]:

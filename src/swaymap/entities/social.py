@@ -4,10 +4,11 @@ import numpy as np
 import polars as pl
 
 from swaymap.entities.hashing import ABSENT, KeyIndex, combine, keys_of
-from swaymap.entities.spelling import Features, Spelling, latest
+from swaymap.entities.spelling import EDGE, Features, Spelling, latest
 from swaymap.network.network import Network
 
 _REACH = 8  # how far along a thread to look for other voices
+_REGULAR_SHARE = 0.02
 _ROLES = ("author", "before", "second before", "after", "second after", "named")
 
 
@@ -51,13 +52,32 @@ def find_pointers(words: np.ndarray, labels: np.ndarray, roles: pl.DataFrame) ->
     return means.select("word", kind=kind.cast(pl.UInt64)).drop_nulls().sort("word")
 
 
-def social_features(spelling: Spelling, roles: pl.DataFrame, pointers: pl.DataFrame, is_name: np.ndarray) -> Features:
-    people = {role: roles[role].to_numpy()[spelling.documents] for role in _ROLES}
+def find_regulars(roles: pl.DataFrame) -> np.ndarray:
+    """The authors of a good part of the documents. Everyone else is also seen as one and the same stranger."""
+    authors, counts = np.unique(roles["author"].to_numpy(), return_counts=True)
+    return authors[(counts > _REGULAR_SHARE * len(roles)) & (authors != ABSENT)]
+
+
+def social_features(
+    spelling: Spelling, roles: pl.DataFrame, pointers: pl.DataFrame, regulars: np.ndarray, is_name: np.ndarray
+) -> Features:
+    people = {role: roles[role].to_numpy() for role in _ROLES}
     people["between"] = combine(people["before"], people["after"])
+    in_thread = (people["before"] != ABSENT) | (people["after"] != ABSENT)
+    for role in _ROLES[:-1]:
+        stranger_or_nobody = EDGE + (people[role] != ABSENT)
+        regular = np.where(np.isin(people[role], regulars), people[role], stranger_or_nobody)
+        people[f"regular {role}"] = regular * in_thread
+    people["regular between"] = combine(people["regular before"], people["regular after"])
+    others = (people["second before"] != ABSENT) + 2 * (people["second after"] != ABSENT)
+    people["company"] = (1 + others + 4 * (people["before"] == people["after"])).astype(np.uint64) * in_thread
+    people = {role: keys[spelling.documents] for role, keys in people.items()}
+
     kind = np.append(pointers["kind"].to_numpy(), ABSENT)[KeyIndex(pointers["word"].to_numpy()).find(spelling.word)]
     yield "pointer", kind
     for role, person in people.items():
-        yield role, person
+        if role in _ROLES:
+            yield role, person
         yield f"{role}, word", combine(person, spelling.word)
         yield f"{role}, pointer", combine(person, kind)
     for side in ("before", "after"):

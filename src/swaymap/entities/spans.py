@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from swaymap.readers.cells import patched
 from swaymap.text.split import flatten, rows_of_items
 
 VALID_TAG = r"^(?:O|[BIESLU]-.+)$"
@@ -32,7 +33,7 @@ def tags_of(spans: pl.DataFrame, token_count: int) -> pl.Series:
     covered = spans.select("first", "label", token=pl.int_ranges("first", "stop")).explode("token", empty_as_null=False)
     mark = pl.when(pl.col("token") == pl.col("first")).then(pl.lit("B-")).otherwise(pl.lit("I-"))
     tags = pl.repeat("O", token_count, eager=True).alias("tags")
-    return tags.scatter(covered["token"], covered.select(mark + pl.col("label")).to_series()) if len(covered) else tags
+    return patched(tags, covered["token"], covered.select(mark + pl.col("label")).to_series())
 
 
 def count_matches(truth: pl.Series, found: pl.Series) -> pl.DataFrame:

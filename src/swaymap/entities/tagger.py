@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from swaymap.archive import read_archive, write_archive
-from swaymap.entities.crf import Chain, decode
+from swaymap.entities.crf import Chain, add_scores, decode
 from swaymap.entities.features import Batch, Extractor
 from swaymap.entities.hashing import KeyIndex, keys_of
 from swaymap.entities.read import read_labelled, read_texts, test_rows
@@ -21,6 +21,7 @@ from swaymap.entities.topics import Topics
 from swaymap.errors import SwaymapError
 from swaymap.files import PathLike
 from swaymap.knowledge.tree import Knowledge
+from swaymap.network.build import build_network
 from swaymap.network.network import Network
 from swaymap.text.split import as_lists, spans, starts_of
 from swaymap.text.vocabulary import Vocabulary
@@ -69,7 +70,7 @@ class Tagger:
         An entity has `start` and `end`, character offsets into the document's text; `text`; `label`; `confidence`,
         the probability of its least certain tag; and `concept`, the path of what it means, if it is a term of the tree.
         """
-        return self._tag(read_texts(*inputs, **reading))
+        return self.tag_rows(read_texts(*inputs, **reading))
 
     def entities(self, *inputs: Any, **reading: Any) -> pl.DataFrame:
         """One row for each entity: the document's `id`, and the fields that `tag` describes."""
@@ -78,7 +79,8 @@ class Tagger:
 
     def tag_texts(self, texts: str | Sequence[str]) -> pl.DataFrame:
         """`entities` for plain strings, whose ids count from 1."""
-        return self.entities(pl.DataFrame({"text": [texts] if isinstance(texts, str) else texts}, {"text": pl.String}))
+        documents = pl.DataFrame({"text": [texts] if isinstance(texts, str) else texts}, {"text": pl.String})
+        return self.entities(build_network(documents=documents.with_row_index("id", 1)))
 
     def evaluate(self, *inputs: Any, split: Sequence[str] | str | None = None, **reading: Any) -> pl.DataFrame:
         """Exact-span precision, recall and F1, with F1's 90% bootstrap interval, overall and for each label.
@@ -94,7 +96,7 @@ class Tagger:
             warnings.warn(
                 f"{seen.sum():,} of these {len(seen):,} texts were trained on, so scores are too high.", stacklevel=2
             )
-        return score_tags(truth["tags"], self._tag(network, wanted)["tags"])
+        return score_tags(truth["tags"], self.tag_rows(network, wanted)["tags"])
 
     def save(self, path: PathLike) -> None:
         """Write the tagger to one file. If writing fails, an older file stays whole."""
@@ -108,7 +110,8 @@ class Tagger:
         assert self.extractor.terms
         return self.extractor.terms
 
-    def _tag(self, network: Network, wanted: np.ndarray | None = None) -> pl.DataFrame:
+    def tag_rows(self, network: Network, wanted: np.ndarray | None = None) -> pl.DataFrame:
+        """`tag` for the documents that the mask `wanted` picks, with the whole network as their context."""
         if self.labeller and self.labeller.had_links and not len(network.links):
             warnings.warn("The tagger was trained with links, and does better if the input has them too.", stacklevel=3)
         return pl.concat(self._tag_batch(batch) for batch in self.extractor.batches(network, wanted))
@@ -128,8 +131,10 @@ class Tagger:
 
     def _label_spans(self, batch: Batch, labeller: Labeller) -> pl.DataFrame:
         starts = batch.spelling.forms.starts
-        features = np.stack([labeller.index.find(keys) for keys in self.extractor.keys(batch)]).T.copy()
-        labels, chances = decode(features, starts, labeller.chain)
+        scores = np.zeros((starts[-1], len(labeller.names)))
+        for keys in self.extractor.keys(batch):
+            add_scores(scores, labeller.index.find(keys)[:, None], labeller.chain.weights)
+        labels, chances = decode(scores, starts, labeller.chain.transitions)
         found = find_spans(pl.Series(labeller.names).gather(labels), starts)
         covered, bounds = spans(found["first"].to_numpy(), (found["stop"] - found["first"]).to_numpy())
         found = found.with_columns(confidence=np.minimum.reduceat(chances[covered], bounds[:-1]))
@@ -158,7 +163,7 @@ def _as_labels(tops: pl.Series) -> pl.Series:
 
 
 def _members(extractor: Extractor, labeller: Labeller | None) -> Iterator[tuple[str, Any]]:
-    yield "social", extractor.social
+    yield from ((name, getattr(extractor, name)) for name in ("words", "pointers", "regulars", "social"))
     if topics := extractor.topics:
         yield "topics/vocabulary", topics.vocabulary.words.to_frame("word")
         yield "topics/rules", topics.vocabulary.rules
@@ -170,8 +175,6 @@ def _members(extractor: Extractor, labeller: Labeller | None) -> Iterator[tuple[
         yield "terms/meanings", terms.meanings
         yield "terms/chances", terms.chances
     if labeller:
-        yield "words", extractor.words
-        yield "pointers", extractor.pointers
         yield from labeller.chain._asdict().items()
         yield from ((name, getattr(labeller, name)) for name in ("names", "keys", "affinities", "seen", "had_links"))
 
@@ -207,5 +210,5 @@ def _assemble(members: dict[str, Any]) -> Tagger:
         ]
     if any(found != wanted for found, wanted in shapes):
         raise ValueError("wrong shape")
-    words, pointers = (members[name] if labeller else pl.DataFrame() for name in ("words", "pointers"))
-    return Tagger(Extractor(words, pointers, topics, terms, members["social"]), labeller)
+    extractor = Extractor(members["words"], members["pointers"], members["regulars"], topics, terms, members["social"])
+    return Tagger(extractor, labeller)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from swaymap.text.split import UNSPACED, Forms, flatten, fold_case, number_values, segment
+from swaymap.text.split import Forms, flatten, fold_case, number_values, with_spaces
 
 _LETTER = r"[\p{L}\p{M}\p{N}_\x{200c}\x{200d}]"
 _TOKEN = "|".join(
@@ -23,14 +23,7 @@ _TOKEN = "|".join(
 def split_raw(texts: pl.Series) -> pl.Series:
     """The tokens of each text. Each is a piece of the text, unchanged, and only white space lies between them."""
     texts = texts.fill_null("").str.replace_all(r"\B(n['’]t)\b", " $1")
-    unspaced = texts.str.contains(UNSPACED).arg_true()
-    if len(unspaced):
-        texts = texts.scatter(unspaced, [" ".join(map(_segmented, text.split())) for text in texts.gather(unspaced)])
-    return texts.str.extract_all(_TOKEN).alias("tokens")
-
-
-def _segmented(chunk: str) -> str:
-    return chunk if chunk.isascii() else " ".join(segment(chunk))
+    return with_spaces(texts).str.extract_all(_TOKEN).alias("tokens")
 
 
 def tokens_of(documents: pl.DataFrame) -> pl.Series:

@@ -9,7 +9,7 @@ from swaymap.entities.crf import Chain, train_chain
 from swaymap.entities.features import Extractor
 from swaymap.entities.hashing import ABSENT, KeyIndex
 from swaymap.entities.lexicon import build_lexicon
-from swaymap.entities.social import find_pointers, social_roles
+from swaymap.entities.social import find_pointers, find_regulars, social_roles
 from swaymap.entities.spans import find_spans, tags_of
 from swaymap.entities.spelling import Spelling
 from swaymap.entities.tagger import Labeller, Tagger, text_keys
@@ -23,6 +23,7 @@ from swaymap.network.network import Network, rows_of
 from swaymap.text.split import flatten
 
 MOST_TYPES = 200
+_CONFIDENT = 0.6
 _LEXICON_DOCUMENT_BYTES = 30_000_000  # more text than this is sampled
 
 
@@ -43,31 +44,52 @@ def train(
         chances = meaning_chances(meanings, fitted) if fitted else np.ones((len(meanings), 1), np.float32)
         terms, roles = Terms(knowledge, meanings, chances), term_roles(knowledge, meanings)
     if not labelled.any():
-        return Tagger(Extractor(pl.DataFrame(), pl.DataFrame(), topics, terms, social), None)
+        nothing = pl.DataFrame(schema={"word": pl.String})
+        return Tagger(Extractor(nothing, nothing, np.zeros(0, np.uint64), topics, terms, social), None)
 
     examples = network.documents.filter(labelled)
-    tags, starts = flatten(examples["tags"])
-    spans = find_spans(tags, starts)
+    spans = find_spans(*flatten(examples["tags"]))
     names = _label_names(spans["label"])
-    labels = rows_of(tags_of(spans, len(tags)), pl.Series(names))
-    spelling = Spelling(number_tokens(examples["tokens"]))
-    pointers = find_pointers(spelling.word, labels, social_roles(network).filter(labelled)[spelling.documents])
+    spelling, labels = Spelling(number_tokens(examples["tokens"])), _number_labels(examples["tags"], names)
+    people = social_roles(network).filter(labelled)
+    pointers = find_pointers(spelling.word, labels, people[spelling.documents])
     words = build_lexicon(Spelling(number_tokens(tokens_of(_sample(network.documents)))), roles, seed)
-    extractor = Extractor(words, pointers, topics, terms, social)
+    extractor = Extractor(words, pointers, find_regulars(people), topics, terms, social)
+    affinities, seen = _affinities(terms, spelling, spans), np.unique(text_keys(examples["tokens"]))
+    had_links = social is not None and bool(labelled[network.link_rows[0]].any())
 
-    keys, features = _number_features(extractor, network, labelled)
-    allowed = np.array([[not to.startswith("I-") or to[2:] == at[2:] for to in names] for at in [*names, "O"]])
-    chain = train_chain(features, labels, starts, allowed, seed, progress)
-    useful = np.abs(chain.weights).max(1) > 1e-3
-    labeller = Labeller(
-        names=names,
-        keys=keys[useful],
-        chain=Chain(chain.weights[useful], chain.transitions),
-        affinities=_affinities(terms, spelling, spans),
-        seen=np.unique(text_keys(examples["tokens"])),
-        had_links=social is not None and bool(labelled[network.link_rows[0]].any()),
-    )
-    return Tagger(extractor, labeller)
+    def learn(rows: np.ndarray, tags: pl.Series) -> Tagger:
+        keys, features = _number_features(extractor, network, rows)
+        allowed = np.array([[not to.startswith("I-") or to[2:] == at[2:] for to in names] for at in [*names, "O"]])
+        chain = train_chain(features, _number_labels(tags, names), flatten(tags)[1], allowed, seed, progress)
+        useful = np.abs(chain.weights).max(1) > 1e-3
+        chain = Chain(chain.weights[useful], chain.transitions)
+        return Tagger(extractor, Labeller(names, keys[useful], chain, affinities, seen, had_links))
+
+    tagger = learn(labelled, examples["tags"])
+    guessed = _confident_guesses(tagger, network, labelled)
+    if not len(guessed):
+        return tagger
+    both = pl.concat([examples.select("tags", row=np.flatnonzero(labelled)), guessed]).sort("row")
+    return learn(np.isin(np.arange(len(labelled)), both["row"]), both["tags"])
+
+
+def _confident_guesses(tagger: Tagger, network: Network, labelled: np.ndarray) -> pl.DataFrame:
+    """The `tags` and `row` of unlabelled documents whose entities the tagger is sure of, to train on in a second round.
+
+    It looks at no more text than is labelled, so that its guesses cannot outweigh the labels.
+    """
+    sizes = network.documents["text"].str.len_bytes().to_numpy().astype(np.int64) + 1
+    candidates = np.random.default_rng(0).permutation(np.flatnonzero(~labelled))
+    rows = np.sort(candidates[np.cumsum(sizes[candidates]) <= sizes[labelled].sum()])
+    tagged = tagger.tag_rows(network, np.isin(np.arange(len(labelled)), rows))
+    least_sure = pl.col("entities").list.eval(pl.element().struct.field("confidence")).list.min()
+    return tagged.with_columns(row=rows).filter(least_sure > _CONFIDENT).select("tags", "row")
+
+
+def _number_labels(tag_lists: pl.Series, names: list[str]) -> np.ndarray:
+    tags, starts = flatten(tag_lists)
+    return rows_of(tags_of(find_spans(tags, starts), len(tags)), pl.Series(names))
 
 
 def _label_names(types: pl.Series) -> list[str]:

@@ -8,9 +8,10 @@ import polars as pl
 from swaymap.knowledge.tree import Knowledge
 from swaymap.text.split import starts_of
 
-# A concept ties its words together with the weight of this many times their mean count. So a handful of
-# synonyms is held firmly, while a concept with thousands of words leaves topics free to choose among them.
-STRENGTH = 1.0
+# A concept ties its words together with a weight, in tokens, of four times their mean count and one for each of its
+# own terms. So synonyms and rare words are held firmly, while topics stay free to choose within a broad branch.
+_PER_MEAN_COUNT = 4.0
+_PER_TERM = 1.0
 SEED_STRENGTH = 0.5  # a seeded topic starts as if it held this part of its seed words' tokens
 
 
@@ -33,7 +34,7 @@ def tree_prior(
     term_words: np.ndarray,
     word_counts: np.ndarray,
     word_prior: float,
-    strength: float = STRENGTH,
+    strength: float = 1.0,
     seeded: bool = False,
 ) -> TreePrior:
     """Build the prior, given each term's word (or -1) and each word's count. Strength 0 gives the flat prior.
@@ -47,15 +48,18 @@ def tree_prior(
     # Index 0 is the root here, and concept c is c + 1. The sums run over everything below a node.
     leaf_node, parent = leaf_concept + 1, np.append(0, knowledge.parents + 1)
     below = np.stack([np.bincount(leaf_node, values, len(parent)) for values in (flat, uses, None)], 1)
+    own_words = below[:, 2].copy()
     for node in range(len(parent) - 1, 0, -1):
         below[parent[node]] += below[node]
     flat_below, uses_below, words_below = below.T
 
     # A concept's extra weight flows down to its leaves in proportion to their counts, so one rate describes it.
-    rate = np.zeros(len(parent))
+    extra = _PER_MEAN_COUNT * uses_below / np.maximum(words_below, 1) + _PER_TERM * own_words
+    rate = strength * extra / np.maximum(uses_below, 1)
+    rate[0] = 0
     used = np.flatnonzero(words_below[1:]) + 1
     for node in used.tolist():
-        rate[node] = rate[parent[node]] + strength / words_below[node]
+        rate[node] += rate[parent[node]]
 
     nodes = np.append(0, used)
     renumber = np.cumsum(np.bincount(nodes, minlength=len(parent))) - 1

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import polars as pl
 
-from swaymap.knowledge.prior import STRENGTH, tree_prior
+from swaymap.knowledge.prior import tree_prior
 from swaymap.knowledge.tree import Knowledge
 from swaymap.sampler.tree import TreeWords
 from swaymap.sampler.words import WORD_PRIOR
@@ -29,9 +29,7 @@ def seeded_topics(knowledge: Knowledge) -> int:
     return len(knowledge.concepts) if is_flat else 0
 
 
-def tree_words(
-    knowledge: Knowledge, vocabulary: Vocabulary, tokens: Tokens, topics: int, strength: float = STRENGTH
-) -> TreeWords:
+def tree_words(knowledge: Knowledge, vocabulary: Vocabulary, tokens: Tokens, topics: int) -> TreeWords:
     """The word model for the sampler. Says how many terms are of no use to it."""
     term_words = vocabulary.find(knowledge.terms["term"])
     if len(unused := knowledge.terms["term"].filter(term_words < 0).unique(maintain_order=True)):
@@ -44,7 +42,7 @@ def tree_words(
     if headings > topics:
         warnings.warn(f"{headings} headings cannot name {topics} topics, so they are only concepts.", stacklevel=2)
     counts = np.bincount(tokens.words, minlength=len(vocabulary))
-    return TreeWords(tree_prior(knowledge, term_words, counts, WORD_PRIOR, strength, 0 < headings <= topics), topics)
+    return TreeWords(tree_prior(knowledge, term_words, counts, WORD_PRIOR, seeded=0 < headings <= topics), topics)
 
 
 def topic_names(knowledge: Knowledge, words: TreeWords, order: np.ndarray) -> dict[int, str]:

@@ -1,5 +1,6 @@
 """Training an entity tagger, which starts with a fit of its corpus."""
 
+import math
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,6 +10,9 @@ from swaymap.entities.tagger import Tagger
 from swaymap.entities.training import train
 from swaymap.errors import SwaymapError
 from swaymap.knowledge.read import read_knowledge
+from swaymap.model.fit import fit
+from swaymap.network.network import Network
+from swaymap.text.tokenize import tokenize
 
 SOCIAL = 0.5
 
@@ -36,6 +40,8 @@ def train_tagger(
         social: The weight γ of an author's neighbours in the author's topics. None ignores authors and ties.
         reading: Options of `swaymap.read`.
     """
+    if social is not None and not 0 <= social < math.inf:
+        raise SwaymapError(f"social must be 0 or more, not {social!r}.")
     tree = None if knowledge is None else read_knowledge(knowledge)
     network = read_labelled(*inputs, **reading)
     labelled = training_rows(network.documents, split)
@@ -44,10 +50,14 @@ def train_tagger(
     if held_out := int(network.documents["tags"].count() - labelled.sum()):
         warnings.warn(f"Training on {labelled.sum():,} labelled documents; {held_out:,} are held out.", stacklevel=2)
     fitted = None
-    if topics != 0:
-        from swaymap.model.fit import fit
-
+    if topics != 0 and _has_words(network):
         fitted = fit(
             network, topics=topics, knowledge=tree, social=social or 0, seed=seed, threads=threads, progress=progress
         )
     return train(network, labelled, tree, fitted, social, seed, progress)
+
+
+def _has_words(network: Network) -> bool:
+    """Pronouns and numbers can be tagged, but give no topics."""
+    documents = network.documents
+    return any(len(tokenize(part, phrases=False)[0]) for part in (documents.head(1000), documents))

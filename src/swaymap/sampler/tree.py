@@ -32,7 +32,7 @@ class Tables(NamedTuple):
 
     counts: np.ndarray  # words
     sense_counts: np.ndarray
-    node_counts: np.ndarray  # tokens on a node's own leaves
+    node_counts: np.ndarray  # tokens that pass through a node
     gain: np.ndarray  # nodes
     gain_without: np.ndarray  # the same with one token fewer all along the path
     weights: np.ndarray  # words: summed over their leaves
@@ -71,6 +71,7 @@ class TreeWords(PlainWords):
         _start(words, topics, self.senses, self.layout, self.tables, key)
 
     def table(self) -> WordTable:
+        _count_nodes(self.layout, self.tables)
         _refresh_gains(self.layout.parent, self._node_priors, self.tree.child_prior, self.tables)
         _refresh_weights(self.layout, self.tables)
         mass = np.maximum(self.totals + self._root_priors, self.prior)
@@ -90,14 +91,12 @@ class TreeWords(PlainWords):
         return np.concatenate([moves, sense_moves])
 
     def apply(self, moves: list[np.ndarray]) -> None:
-        for part in moves:
-            _apply(part, self.layout, self.tables, self.totals)
+        super().apply([part[: _apply_sense_moves(part, self.tables.sense_counts, len(self.counts))] for part in moves])
 
     def state(self) -> dict[str, np.ndarray]:
         return super().state() | {
             "senses": self.senses,
             "sense_counts": self.tables.sense_counts,
-            "node_counts": self.tables.node_counts,
             "sense_sums": self.sense_sums,
         }
 
@@ -120,22 +119,32 @@ def _start(
 ) -> None:
     for token in range(len(words)):
         word, topic = words[token], topics[token]
-        first, node = layout.sense_starts[word], layout.word_node[word]
+        first = layout.sense_starts[word]
         choices = layout.sense_starts[word + 1] - first
         if choices:
             senses[token] = min(int(uniform_pair(key, token)[0] * choices), choices - 1)
             tables.sense_counts[first + senses[token], topic] += 1
-            node = layout.sense_node[first + senses[token]]
-        tables.node_counts[node, topic] += 1
+
+
+@kernel
+def _count_nodes(layout: Layout, tables: Tables) -> None:
+    """A word with several leaves has its ordinary one first, so it adds only to the root, whose count is not used."""
+    through = tables.node_counts
+    through[:] = 0
+    for counts, nodes in ((tables.counts, layout.word_node), (tables.sense_counts, layout.sense_node)):
+        for row in range(len(counts)):
+            node = nodes[row]
+            for topic in range(counts.shape[1] if node else 0):
+                through[node, topic] += counts[row, topic]
+    for node in range(len(through) - 1, 0, -1):
+        up = layout.parent[node]
+        for topic in range(through.shape[1]):
+            through[up, topic] += through[node, topic]
 
 
 @kernel
 def _refresh_gains(parent: np.ndarray, node_priors: np.ndarray, child_prior: np.ndarray, tables: Tables) -> None:
-    gain, gain_without, through = tables.gain, tables.gain_without, tables.node_counts.copy()
-    for node in range(len(parent) - 1, 0, -1):
-        above, here = through[parent[node]], through[node]
-        for topic in range(len(here)):
-            above[topic] += here[topic]
+    gain, gain_without, through = tables.gain, tables.gain_without, tables.node_counts
     gain[0] = gain_without[0] = 1
     for node in range(1, len(parent)):
         up, out = parent[node], child_prior[node]
@@ -233,20 +242,10 @@ def _draw_senses(
 
 
 @kernel
-def _apply(moves: np.ndarray, layout: Layout, tables: Tables, totals: np.ndarray) -> None:
-    counts, sense_counts, node_counts, _, _, _ = tables
-    word_node, sense_node, one = layout.word_node, layout.sense_node, np.float32(1)
-    for move in range(len(moves)):
-        row, high, low = moves[move, 0], np.uint16(moves[move, 1] >> 16), np.uint16(moves[move, 1] & 0xFFFF)
-        if row < len(counts):
-            counts[row, high] -= one
-            counts[row, low] += one
-            totals[high] -= 1
-            totals[low] += 1
-            # A word with several leaves has its ordinary one first, so this touches only the root's unused count.
-            node_counts[word_node[row], high] -= one
-            node_counts[word_node[row], low] += one
-        else:
-            sense, change = row - len(counts), one if low else -one
-            sense_counts[sense, high] += change
-            node_counts[sense_node[sense], high] += change
+def _apply_sense_moves(moves: np.ndarray, sense_counts: np.ndarray, word_count: int) -> int:
+    """Apply the moves at the end of `moves` that are of senses, and return how many come before them."""
+    end = len(moves)
+    while end and moves[end - 1, 0] >= word_count:
+        end -= 1
+        sense_counts[moves[end, 0] - word_count, moves[end, 1] >> 16] += 1 if moves[end, 1] & 1 else -1
+    return end

@@ -3,6 +3,7 @@
 Text is cut at spaces, and all further work is done once for each distinct chunk, not once for each token.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,10 +11,16 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from swaymap.readers.cells import patched
+
 BREAK = "."  # stands for punctuation, addresses and commands; no phrase crosses it
 BATCH_BYTES = 16_000_000
 
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+# Thai and Lao, Burmese, Khmer, kana, and the blocks of Han characters.
+_UNSPACED = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
+)
+_UNSPACED_RUN = re.compile(f"{_UNSPACED}+")
 _MARKUP = r"</?[a-zA-Z][a-zA-Z0-9:]*(?:\s+[a-zA-Z:-]+=[^<>]*)?\s?/?>|\\(?:begin|end|cite[a-z]*|ref|label)\{[^{}]*\}"
 _ADDRESS = r"(?:https?://|ftp://|www\.)[!-~]+|[a-z0-9_.+-]*@[a-z0-9_][a-z0-9_.-]*"
 _TEX_ACCENT = r"""\{?\\["'^`~]\{?([a-z])\}?"""
@@ -106,11 +113,17 @@ def spans(firsts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return positions, starts
 
 
-def segment(text: str) -> list[str]:
-    """Words by ICU's dictionaries, for scripts that are written without spaces."""
+def with_spaces(texts: pl.Series) -> pl.Series:
+    """Put spaces between the words of scripts that are written without them, by ICU's dictionaries."""
+    rows = texts.str.contains(_UNSPACED).arg_true()
+    if not len(rows):
+        return texts
     from icu4py.breakers import WordBreaker
 
-    return list(WordBreaker(text, "und"))
+    def spaced(run: re.Match[str]) -> str:
+        return f" {' '.join(WordBreaker(run[0], 'und'))} "
+
+    return patched(texts, rows, pl.Series([_UNSPACED_RUN.sub(spaced, text) for text in texts.gather(rows)]))
 
 
 def _has_tokens(documents: pl.DataFrame) -> bool:
@@ -135,7 +148,4 @@ def _whole_tokens(tokens: pl.Series) -> pl.Series:
 
 def _parts(chunks: pl.Series) -> pl.Series:
     chunks = chunks.str.replace_all(_TEX_ACCENT, "$1").str.replace_all(f"{_ADDRESS}|{_COMMAND}", BREAK)
-    unspaced = chunks.str.contains(UNSPACED).arg_true()
-    if len(unspaced):
-        chunks = chunks.scatter(unspaced, [" ".join(segment(chunk)) for chunk in chunks.gather(unspaced)])
-    return chunks.str.extract_all(_FORM)
+    return with_spaces(chunks).str.extract_all(_FORM)

@@ -18,7 +18,7 @@ MAX_WORDS = 100_000
 _SMALL_VOCABULARY = 200  # with fewer shared words than this, a corpus cannot spare its rare ones
 _PHRASE_COUNT = 10
 _PHRASE_SHARE = 1e-5
-_PHRASE_ASSOCIATION = 0.45  # normalised pointwise mutual information: 0 by chance, 1 if never apart
+_PHRASE_ASSOCIATION = 0.6  # normalised pointwise mutual information: 0 by chance, 1 if never apart
 _PLURAL_ENDINGS = (("ies$", "y"), ("(ss|x|ch|sh)es$", "$1"), ("s$", ""))
 _NO_PLURAL = r"(?:ss|us|is|ics)$|^(?:news|means|series|species|windows|lens|bias|canvas|aids|goods|arms|odds)$"
 
