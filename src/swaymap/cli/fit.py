@@ -30,6 +30,7 @@ def fit(
     stop_words: Path | None = None,
     social: float = 0.0,
     cluster: str | None = None,
+    checkpoint_every: float = 30.0,
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Learn topics and influence, and save the model. An interrupted fit resumes when you run it again.
@@ -60,13 +61,17 @@ def fit(
         How much the interests of those whom an author links to add to the author's own; 0 for not at all.
     cluster
         The address of a Dask scheduler, or "local" to start worker processes on this machine.
+    checkpoint_every
+        The least number of seconds between checkpoints, which are kept beside the model file until it is saved.
     """
+    from swaymap.model.checkpoints import remove_checkpoint
     from swaymap.model.fit import fit as fit_network
     from swaymap.model.options import Options
     from swaymap.network.health import require_ties
 
-    Options(model, topics, sweeps, seed, threads or 1, social, True, None)
+    Options(model, topics, sweeps, seed, 1 if threads is None else threads, social)  # a bad number shows before reading
     _check_output(output, [*inputs, knowledge, feedback, stop_words, reading.aliases])
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
     unwanted = _read_stop_words(stop_words) if stop_words else None
     network = reading.read(*inputs)
     print_health(network)
@@ -83,9 +88,13 @@ def fit(
             feedback=feedback,
             stop_words=unwanted,
             social=social,
+            cluster=cluster,
+            checkpoint=checkpoint,
+            checkpoint_every=checkpoint_every,
             progress=report,
         )
     fitted.save(output)
+    remove_checkpoint(checkpoint)
     say(_summary(fitted, output))
 
 

@@ -1,7 +1,5 @@
 """Setting up the default model's chain for a corpus, and reading its estimates."""
 
-from collections.abc import Callable
-
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
@@ -11,27 +9,20 @@ from swaymap.model.corpus import Corpus
 from swaymap.model.findings import Findings, kept_topics, main_topics, scaled_to, tie_table
 from swaymap.model.options import Options
 from swaymap.model.priors import tie_priors
+from swaymap.model.texts import Texts
 from swaymap.network.outputs import tie_sources
 from swaymap.sampler.chain import Estimates
 from swaymap.sampler.randomness import stream_key
 from swaymap.sampler.repeats import repeat_chances
-from swaymap.sampler.shard import Shard, ShardTies
+from swaymap.sampler.shard import ShardTies
 from swaymap.sampler.sway import SwayChain
 from swaymap.sampler.words import PlainWords
-from swaymap.text.vocabulary import Tokens
 
 
 class SwayFit:
-    def __init__(
-        self,
-        corpus: Corpus,
-        tokens: Tokens,
-        document_words: sp.csr_array,
-        word_model: Callable[[Tokens], PlainWords],
-        options: Options,
-    ) -> None:
+    def __init__(self, corpus: Corpus, texts: Texts, words: PlainWords, options: Options) -> None:
         self.corpus, self.ties = corpus, corpus.ties.filter(~corpus.is_act_tie)
-        ties, words = self.ties, word_model(tokens)
+        ties, document_words = self.ties, texts.document_words
         target, user = ties["target"].to_numpy(), ties["user"].to_numpy()
         documents = len(corpus.original)
         sources, rows = np.unique(np.where(target >= 0, corpus.original[target], documents + user), return_inverse=True)
@@ -41,9 +32,7 @@ class SwayFit:
         chances.resize((len(sources), chances.shape[1]))
         starts = np.searchsorted(ties["output"].to_numpy(), np.arange(documents + 1))
         shard_ties = ShardTies(starts, rows.astype(np.uint32), cited, chances)
-        key = stream_key(options.seed)
-        shard = Shard(tokens, corpus.writers, shard_ties, words.topics, key, options.threads)
-        words.start(shard.state.words, shard.state.topics, key)
+        shard = texts.shard(corpus.writers, shard_ties, words, stream_key(options.seed), options.threads)
         priors = tie_priors(corpus, ties, np.diff(chances.indptr)[rows] > 0)
         neighbours = options.social * _neighbours(corpus) if options.social else None
         self.chain = SwayChain(shard, words, priors, mentioned, neighbours, options.seed, options.shortcuts)

@@ -1,0 +1,93 @@
+"""Keeping a chain's state on disk, so that a fit that was cut short goes on from there."""
+
+import glob
+import hashlib
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from swaymap import __version__
+from swaymap.archive import read_archive, write_archive
+from swaymap.errors import SwaymapError
+from swaymap.files import PathLike
+from swaymap.model.schedule import Schedule
+from swaymap.model.texts import Texts
+from swaymap.model.topic_count import TopicCount
+from swaymap.sampler.chain import Chain
+
+FORMAT_VERSION = 1
+_WORK_PER_WRITE = 20  # however large the state, sampling gets this many times as long as writing it took
+
+
+class Checkpoints:
+    """The checkpoint at `path`, if there is one, of the fit that `inputs` and `settings` decide."""
+
+    def __init__(
+        self, path: PathLike | None, every: float, inputs: Callable[[], list[pl.DataFrame]], settings: Any
+    ) -> None:
+        self.path, self.every = None if path is None else Path(path), every
+        self._inputs, self._settings = inputs, settings
+        self._due, self._has_failed = time.monotonic() + every, False
+        self._found = self._read(self.path) if self.path and self.path.exists() else {}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        frames = self._inputs()
+        digest = hashlib.sha256(repr((__version__, self._settings, [frame.shape for frame in frames])).encode())
+        for frame in frames:
+            digest.update(frame.hash_rows().to_numpy().tobytes())
+        return digest.hexdigest()
+
+    def topic_count(self) -> TopicCount | None:
+        """The choice that the interrupted fit made."""
+        return TopicCount(*self._found["topic_count"]) if self._found else None
+
+    def resume(self, chain: Chain, texts: Texts) -> Schedule | None:
+        """Put a new chain in the saved state, and return its schedule as it stood. None if nothing was saved."""
+        found, self._found = self._found, {}
+        if not found:
+            return None
+        state = chain.state()
+        for name, array in state.items():
+            array[...] = found[f"state/{name}"]
+        texts.restore(state)
+        warnings.warn(f"Resuming after sweep {chain.sweeps:,}, from {self.path}.", stacklevel=2)
+        return Schedule(**found["schedule"])
+
+    def write_if_due(self, chain: Chain, schedule: Schedule, count: TopicCount) -> None:
+        """A write that fails leaves the earlier checkpoint whole, and the fit goes on."""
+        if self.path is None or (began := time.monotonic()) < self._due:
+            return
+        members = {"fingerprint": self.fingerprint, "topic_count": count, "schedule": asdict(schedule)}
+        state = {f"state/{name}": array for name, array in chain.state().items()}
+        try:
+            write_archive(self.path, "checkpoint", FORMAT_VERSION, members | state)
+        except SwaymapError as error:
+            if not self._has_failed:
+                warnings.warn(f"{error} The fit goes on, and will try again.", stacklevel=2)
+            self._has_failed = True
+        now = time.monotonic()
+        self._due = now + (self.every and max(self.every, _WORK_PER_WRITE * (now - began)))
+
+    def _read(self, path: Path) -> dict[str, Any]:
+        try:
+            found = read_archive(path, "checkpoint", FORMAT_VERSION)
+        except SwaymapError as error:
+            warnings.warn(f"{error} The fit starts afresh.", stacklevel=2)
+            return {}
+        if found["fingerprint"] == self.fingerprint:
+            return found
+        warnings.warn(f"{path} is from a fit with other input or options, so this one starts afresh.", stacklevel=2)
+        return {}
+
+
+def remove_checkpoint(path: Path) -> None:
+    """Delete a checkpoint, and any half-written one that a killed fit left beside it."""
+    for file in (path, *path.parent.glob(f".{'[0-9a-f]' * 8}.{glob.escape(path.name)}")):
+        file.unlink(missing_ok=True)
