@@ -104,7 +104,7 @@ def test_votes_by_hand():
     # Of a's two followers one is prompt, as is one of the five others. A shuffle makes b the one once in four.
     assert (row["pairs"], row["probability"], row["baseline"]) == approx((2, 1 / 2, 1 / 5))
     assert row["shuffled"] == approx(1 / 4 / 2 - 1 / 5)
-    assert row["verdict"] == "too little evidence"
+    assert (row["low"], row["verdict"]) == (None, "too little evidence")
 
 
 def test_links_by_hand_leave_out_the_authors_own_documents():
@@ -138,6 +138,7 @@ def test_topics_add_up_to_the_whole():
     [
         ({"degrees": 0}, "from 1 to 10"),
         ({"days": float("nan")}, "above 0"),
+        ({"seed": -1}, "0 or more"),
         ({"on": "votes"}, "links, friends or actions"),
         ({"on": "actions"}, "needs actions"),
         ({"on": "friends"}, "two different values of `time`"),

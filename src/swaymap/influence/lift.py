@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
+from swaymap.chance import generator
 from swaymap.errors import SwaymapError
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.responses import Findings, Responses, Study
@@ -54,7 +55,7 @@ def lift(
         shown = [find_topic(fitted, topic)]
     on = on or _commonest_tie(fitted.network)
     window = None if days is None else max(int(days * DAY), 1)
-    findings = getattr(Study(fitted, degrees, window, events, np.random.default_rng(seed)), on)()
+    findings = getattr(Study(fitted, degrees, window, events, generator(seed)), on)()
     names = labels(fitted)
     return pl.concat(
         _summary(findings, number).select(
@@ -98,6 +99,7 @@ def _summary(findings: Findings, topic: int | None) -> pl.DataFrame:
     total = np.where(pairs > 0, pairs, np.nan)
     probability, baseline, excess = (part.sum(axis=0) / total for part in (sums.taken, sums.usual, sums.excess))
     error = np.linalg.norm(sums.excess - excess * sums.chances, axis=0) / total
+    error[np.count_nonzero(sums.chances, axis=0) < 2] = np.nan  # one cluster has no spread to show
     # Kish's effective number: a few clusters that hold nearly all the evidence count as few.
     weight = np.abs(sums.excess)
     effective = weight.sum(axis=0) ** 2 / np.maximum((weight**2).sum(axis=0), 1e-30)

@@ -122,6 +122,8 @@ class Study:
     def _documents(self, wanted: np.ndarray) -> np.ndarray:
         has_words = np.diff(self.fitted.document_words.indptr)[wording(self.fitted)] > 0
         usable = has_words & (np.diff(self.fitted.network.authorship.indptr) > 0)
+        if not (wanted & usable).any():
+            raise SwaymapError("Lift on links or friends needs documents that have authors and words.")
         if left_out := np.count_nonzero(wanted & ~usable):
             warnings.warn(f"Lift leaves out {left_out:,} documents that have no author or no words.", stacklevel=1)
         return np.flatnonzero(wanted & usable)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
+from swaymap.chance import generator
 from swaymap.errors import SwaymapError
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.flow import transitions
@@ -60,7 +61,7 @@ def choose_seeds(weights: sp.csr_array, k: int, spread: Literal["threshold", "ca
     """Seeds by `row`, for a matrix of influenced by influencer whose rows sum to at most 1."""
     from swaymap.influence.reverse_sets import ReverseSets  # Numba is slow to import
 
-    choosing, checking = (ReverseSets(weights, spread, rng) for rng in np.random.default_rng(seed).spawn(2))
+    choosing, checking = (ReverseSets(weights, spread, rng) for rng in generator(seed).spawn(2))
     rounds = ceil(1000 / choosing.users)
     while True:
         choosing.grow(rounds)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
+from swaymap.chance import generator
 from swaymap.errors import SwaymapError
 from swaymap.network.build import build_network
 from swaymap.network.lexicon import Lexicon, make_lexicon
@@ -65,7 +66,7 @@ def simulate(
     check_fractions(influence=influence, copying=copying, coauthorship=coauthorship)
     if documents <= users or words < 1 or links < 0:
         raise SwaymapError("A simulation needs more documents than users, `words` of 1 or more, `links` of 0 or more.")
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     people, lexicon = make_people(users, topics, rng), make_lexicon(topics, vocabulary, rng)
     # Everyone writes in the first wave, so that every later link has something to point to.
     author = np.concatenate([rng.permutation(users), rng.choice(users, documents - users, p=people.activity)])

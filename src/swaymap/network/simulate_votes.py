@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
+from swaymap.chance import generator
 from swaymap.errors import SwaymapError
 from swaymap.network.build import build_network
 from swaymap.network.lexicon import make_lexicon
@@ -44,7 +45,7 @@ def simulate_votes(
     check_fractions(contagion=contagion)
     if items < 1 or votes <= 0:
         raise SwaymapError("A simulation needs at least one item, and `votes` above 0.")
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     people, lexicon = make_people(users, topics, rng), make_lexicon(topics, None, rng)
     topic, appeared = rng.integers(topics, size=items), np.linspace(0, DAYS, items, False)
     item = np.repeat(np.arange(items), rng.poisson(votes * rng.gamma(3, 1 / 3, items)))
