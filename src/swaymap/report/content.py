@@ -24,7 +24,7 @@ MOST_BYTES = 14_500_000
 MOST_PEOPLE = 10_000
 PAIRS, FEWER_PAIRS = 8, 3  # in each of a featured person's lists, and in another's
 TIES, FEWER_TIES = 3, 1
-_DETAIL_WITH_EVERY_PERSON, _DETAIL_WITH_EVERY_MAP = 0.5, 0.2
+_DETAIL_WITH_EVERY_PERSON, _DETAIL_WITH_EVERY_MAP = 0.5, 0.1
 _WANTED = pl.Schema({"influencer": pl.Int32, "influenced": pl.Int32, "topic": pl.Int32, "ties": pl.Int32})
 
 

@@ -26,6 +26,7 @@ SCRIPTS = (
     "topic",
     "person",
     "evidence",
+    "document",
     "concept",
     "method",
     "search",

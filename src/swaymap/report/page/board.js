@@ -49,7 +49,6 @@ function topicColours(nodes) {
 function boardMap(map, of, topic, spans) {
   const indirect = route.parameters.get("influence") === "indirect";
   const arrows = chosenArrows(indirect ? map.indirect : map.direct, spans);
-  if (!map.nodes.length) return nothing(`The model found no influence between ${of === "users" ? "people" : "documents"} here, so there is no map.`);
   const kind = KINDS[of];
   const { colour, key } = topic === null
     ? topicColours(map.nodes.filter((node) => (narrowScreen.matches ? node.narrow : node.wide)))
@@ -75,9 +74,11 @@ function board(topic) {
     periodControl(spans));
   const period = spans.narrowed && !cut && [...new Set([data.spans[spans.first][0], data.spans[spans.last][1]])].join(" to ");
   const caption = `${period ? `Direct influence, ${period}` : "Direct and indirect influence"}, in ${data.unit}’ worth. Lines are 90% intervals.`;
-  return html("div.split", null,
-    html("section.card", { "aria-label": "Map" }, controls,
-      cut ? nothing("To keep the file small, this topic has no map or periods. “swaymap figure” draws its map.") : boardMap(map, of, topic, spans)),
-    card(of === "users" ? "Most influential people" : "Most influential documents", caption,
-      rankingList(period ? rankings[`${spans.first}-${spans.last}`] : ranking, KINDS[of])));
+  const leaders = card(of === "users" ? "Most influential people" : "Most influential documents", caption,
+    rankingList(period ? rankings[`${spans.first}-${spans.last}`] : ranking, KINDS[of]));
+  if (map.nodes.length) return html("div.split", null, html("section.card", { "aria-label": "Map" }, controls, boardMap(map, of, topic, spans)), leaders);
+  const why = cut
+    ? "To keep the file small, this topic has no map or periods. “swaymap figure” draws its map."
+    : `There is no map, as the model found no influence from one ${of === "users" ? "person" : "document"} to another here.`;
+  return html("div.stack.unmapped", null, html("section.card", null, controls, note(why)), leaders);
 }

@@ -40,7 +40,7 @@ function tieCard(tie, influencer, influenced) {
       html("span.small", null, tie.act ? (tie.act === REPOST ? "of the repost" : "of the action") : "of the document")),
     follower,
     html("div.chips", null,
-      tie.topic !== null && html("span.small", null, "Mostly on ", html("a.link", { href: topicAddress(tie.topic) }, data.topics[tie.topic].label), words.length > 0 && " · Shared words:"),
+      tie.topic !== null && html("span.small", null, "Main topic: ", html("a.link", { href: topicAddress(tie.topic) }, data.topics[tie.topic].label), words.length > 0 && " · Shared words:"),
       words));
 }
 
@@ -100,24 +100,5 @@ function pathsView() {
     arrow.via.map(([row, share]) =>
       card(["Through ", html("a.link", { href: kind.address(row) }, kind.name(row))], `${percent(share)} of this indirect influence`,
         html("ol.rows.facts", null, step(from, row), step(row, to)))),
-  ];
-}
-
-function documentView() {
-  const one = paper(numberIn("id"));
-  if (!one) return null;
-  const list = (own, other, kind) => {
-    const found = ties.where(own, one.row).filter((tie) => !tie.act && tie.target !== null).sort((a, b) => b.strength - a.strength);
-    if (!found.length) return nothing("None in this report.");
-    return html("ol.rows.facts", { class: kind }, found.slice(0, 12).map((tie) =>
-      html("li.row", null, html("div", null, documentLink(tie[other]), byline(paper(tie[other]))),
-        html("a.why.number", { href: KINDS.documents.evidence(tie.target, tie.document) }, `${percent(tie.strength)} →`))));
-  };
-  const caption = "Among the ties that this report holds as evidence";
-  return [
-    pageHeading(joined(["Document", one.topic !== null && topicLink(one.topic)]), one.title),
-    byline(one),
-    one.people.length > 0 && html("div.chips", null, one.people.map((row) => html("a.chip", { href: personAddress(row) }, person(row).name))),
-    html("div.columns", null, card("Drew on", caption, list("document", "target", "taken")), card("Shaped", caption, list("target", "document", "given"))),
   ];
 }

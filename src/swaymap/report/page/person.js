@@ -1,5 +1,7 @@
 // One person: their interests, who shaped them and whom they shaped.
 
+const NO_OUTPUT = "The data holds nothing that this person wrote or did.";
+
 function pairAmount(pair, topic) {
   return topic === null ? pair.amount : (pair.topic_amounts[pair.topics.indexOf(topic)] ?? 0);
 }
@@ -8,7 +10,7 @@ function pairAmount(pair, topic) {
 function pairList(one, own, other, topic) {
   const found = pairs.where(own, one.row).map((pair) => ({ ...pair, amount: pairAmount(pair, topic) })).filter((pair) => pair.amount > 0);
   const shown = found.sort((a, b) => b.amount - a.amount).slice(0, topic === null ? one.pairs || undefined : data.limits.topic_pairs);
-  if (!shown.length) return nothing("Nobody in this report.");
+  if (!shown.length) return nothing(own === "influenced" && !one.output ? NO_OUTPUT : "Nobody in this report.");
   return html("ol.rows", { class: own === "influenced" && "taken" }, shown.map((pair) =>
     html("li.row", null,
       html("span.clip", null, personLink(pair[other]), topic === null && pair.topics.length > 0 && html("span.small", null, ` · ${data.topics[pair.topics[0]].label}`)),
@@ -18,7 +20,7 @@ function pairList(one, own, other, topic) {
 }
 
 function originBar(one) {
-  if (!one.output) return nothing("The data holds nothing that this person wrote or did.");
+  if (!one.output) return nothing(NO_OUTPUT);
   const parts = [
     ["var(--hue-other)", Math.max(0, 1 - one.taken - one.repeated), "original"],
     ["var(--taken-wash)", one.repeated, "from their own work"],
@@ -36,9 +38,9 @@ function interestList(one) {
   return [
     html("ul.rows", null, one.topics.map((topic, at) =>
       html("li.row", null, topicLink(topic),
-        html("span.small.number", null, `${percent(one.interests[at])} · `, html("span.why", null, percent(one.influences[at]))),
-        meter(one.interests[at], most, { kind: "plain" }), meter(one.influences[at], most)))),
-    legend([["var(--hue-other)", "share of their output"], ["var(--given)", "share of their direct influence"]]),
+        html("span.small.number", null, one.output > 0 && `${percent(one.interests[at])} · `, html("span.why", null, percent(one.influences[at]))),
+        one.output > 0 && meter(one.interests[at], most, { kind: "plain" }), meter(one.influences[at], most)))),
+    legend([["var(--hue-other)", "share of their output"], ["var(--given)", "share of their direct influence"]].slice(one.output > 0 ? 0 : 1)),
   ];
 }
 
