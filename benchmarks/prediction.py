@@ -26,7 +26,7 @@ TASKS = {
     "r-devel": ("audience",),
     "lastfm-2k": ("audience",),
 }
-ABLATIONS = {"no influence": ("influence",), "no influence or topics": ("influence", "topics"), "no text": ("text",)}
+ABLATIONS = {"no influence": ("influence",), "no influence or topics": ("influence", "topics")}
 QUERIES = 1000
 
 

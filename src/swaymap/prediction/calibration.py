@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 KNOTS = np.array([-9, -7, -5, -4, -3, -2, 0, 10])  # in log-odds
+PIVOT = -4
 RIDGE = 30.0
 
 
@@ -25,9 +26,12 @@ def chances(coefficients: np.ndarray, shares: np.ndarray, summary: np.ndarray) -
 
 
 def _curve(shares: np.ndarray) -> np.ndarray:
-    """The log-odds, and the part of them between each two knots."""
+    """The log-odds, and the part of them between each two knots.
+
+    All are 0 at `PIVOT`, a typical share, so that limiting a slope after the fit leaves the level where it was.
+    """
     log_odds = np.log(shares.astype(np.float64) / np.maximum(1 - shares, 1e-4))[:, None]
-    return np.hstack([log_odds, log_odds.clip(KNOTS[:-1], KNOTS[1:])])
+    return np.hstack([log_odds - PIVOT, log_odds.clip(KNOTS[:-1], KNOTS[1:]) - np.clip(PIVOT, KNOTS[:-1], KNOTS[1:])])
 
 
 def fit_logistic(inputs: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, ridge: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from swaymap.prediction.signals import FAMILIES, Surroundings
 from swaymap.prediction.timeline import Task
 from swaymap.prediction.walks import Walk, tabulate
 
-CANDIDATES = 400
+CANDIDATES = 300
 ACTIVITY_SHARE = 3.0
 
 
@@ -58,8 +58,9 @@ class Describer:
         counts = self.habits.responded if self.task == "audience" else self.habits.received
         activity = counts[LATELY], counts[JUST_NOW], self.habits.wrote[LATELY]
         shares = np.mean([count / max(count.sum(), 1e-9) for count in activity], axis=0)
-        # Everyone known has some chance, so that a short list is filled. Others need a signal to be listed.
-        return (ACTIVITY_SHARE * shares + 1e-9 * self.history.known_users).astype(np.float32)
+        # Everyone known has some chance, so that a short list is filled. A mere follower needs a signal to be listed.
+        known, follows = self.history.known_users, self.history.per_friend > 0
+        return np.where(known | follows, ACTIVITY_SHARE * shares + 1e-9 * known, -np.inf).astype(np.float32)
 
     def _lay_out(self) -> None:
         """Name the columns. A blank question shows how many signals each family has in this network."""

@@ -17,6 +17,7 @@ FEWEST_DOCUMENTS = 50
 NETWORKS, FOLDS = 3, 6
 # Activity nearly names a user, and the same few answer in every window. Blurring it stops them being memorised.
 NOISE, ACTIVITY_NOISE = 0.2, 0.7
+TRUST = 0.8  # the future is less like the past than held-out documents are, so only part of a correction is applied
 
 
 class Judgement(NamedTuple):
@@ -72,7 +73,7 @@ def train(replay: Replay, progress: Progress) -> Ranker | None:
         progress("Training the ranker", held, NETWORKS)
         out = np.flatnonzero(fold == held)
         held_out = lists.take(out)
-        scorers.append(learn(lists, np.flatnonzero(reachable & (fold != held)), held_out, blur, random))
+        scorers.append(learn(lists, np.flatnonzero(reachable & (fold != held)), held_out, blur, random).times(TRUST))
         shares[out] = softmax(scorers[-1].score(held_out.inputs) + held_out.offset)
     progress("Training the ranker", NETWORKS, NETWORKS)
     unseen = np.flatnonzero(fold < NETWORKS)
@@ -81,7 +82,9 @@ def train(replay: Replay, progress: Progress) -> Ranker | None:
 
 
 def _lists(encoder: Encoder, examples: Examples) -> Lists:
-    inputs = encoder.encode(examples.table, examples.blend, examples.peaks, examples.context)
+    inputs = np.empty((*examples.blend.shape, len(encoder.mean)), np.float32)
+    for row, parts in enumerate(zip(examples.table, examples.blend, examples.peaks, examples.context, strict=True)):
+        inputs[row] = encoder.encode(*parts)  # a document at a time, which spares several copies of the whole
     target = examples.right * examples.weight
     offset = log_blend(examples.blend) + np.log(examples.weight + 1e-30)
     return Lists(inputs, offset, target / np.maximum(target.sum(axis=1, keepdims=True), 1))

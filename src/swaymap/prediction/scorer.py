@@ -39,6 +39,9 @@ class Scorer(NamedTuple):
         inward, bias, outward, direct = zip(*scorers, strict=True)
         return cls(np.hstack(inward), np.hstack(bias), np.hstack(outward) / len(scorers), np.mean(direct, axis=0))
 
+    def times(self, factor: float) -> Self:
+        return self._replace(outward=factor * self.outward, direct=factor * self.direct)
+
     def units(self, inputs: np.ndarray) -> np.ndarray:
         return np.maximum(inputs @ self.inward + self.bias, 0)
 

@@ -41,7 +41,7 @@ class Surroundings:
         self.own_lately = self.authors.times(history.per_document_written).to(history.written).times(lately).top(MANY)
         self.own_alike = self.own_lately.times(self.affinity)
         self.coauthors = self.own_lately.times(history.per_author).to(history.authors).top(FEW)
-        self.read = [self.authors.to(relation).top(3 * MANY) for relation in history.responded]
+        self.read = [self.authors.to(relation).top(2 * MANY) for relation in history.responded]
         self.read_alike = self.read[LATELY].times(self.affinity).top(MANY)
         self.likely_references = self.similar_lately.top(FEW).times(history.per_reference).to(history.references)
 
@@ -189,8 +189,9 @@ def similar_authors(history: History, near: Surroundings) -> list[Walk]:
 
 @family("text", "responded to similar documents", audience=3, sources=0.3)
 def similar_audience(history: History, near: Surroundings) -> list[Walk]:
+    closest = near.similar.top(3 * FEW)
     return [
-        *(near.similar.to(responders) for responders in history.responders),
+        *(closest.to(responders) for responders in history.responders),
         near.similar_lately.to(history.responders[LATELY]),
         near.likely_references.times(history.per_responder).top(FEW).to(history.responders[JUST_NOW]),
     ]
@@ -199,7 +200,7 @@ def similar_audience(history: History, near: Surroundings) -> list[Walk]:
 @family("text", "similar documents drew on them", audience=0.5, sources=3)
 def similar_sources(history: History, near: Surroundings) -> list[Walk]:
     return [
-        near.similar.top(2 * FEW).to(history.references).to(history.authors),
+        near.similar.top(FEW).to(history.references).to(history.authors),
         near.likely_references.to(history.authors),
         near.likely_references.peak(history.authors),
         near.likely_references.times(near.affinity).to(history.authors),
@@ -220,12 +221,12 @@ def influencers(history: History, near: Surroundings) -> list[Walk]:
 def _influence(near: Surroundings, ties_of: Callable[[Walk], Walk], people: Callable[[Walk], Walk]) -> list[Walk]:
     """Direct influence, the same on the document's topics, and influence at two degrees."""
     sway, ties = near.sway, ties_of(near.authors)
-    direct = people(ties.times(sway.recent).top(3 * MANY))
-    on_topic = people(ties.toward(sway.topics, near.question.topics).top(3 * MANY))
-    return [direct, on_topic, people(ties_of(on_topic.top(FEW // 10)).times(sway.recent).top(MANY))]
+    direct = people(ties.times(sway.recent).top(MANY))
+    on_topic = people(ties.toward(sway.topics, near.question.topics).top(MANY))
+    return [direct, on_topic, people(ties_of(on_topic.top(3)).times(sway.recent).top(MANY))]
 
 
-@family("influence", "is influenced by those who already responded", audience=1, sources=0)
+@family("influence", "is influenced by those who already responded", audience=0.2, sources=0)
 def influenced_by_actors(history: History, near: Surroundings) -> list[Walk]:
     sway, ties = near.sway, near.sway.given(near.recent_actors)
     return [sway.influenced(ties.times(sway.recent)), sway.influenced(ties.toward(sway.topics, near.question.topics))]
@@ -235,6 +236,6 @@ def influenced_by_actors(history: History, near: Surroundings) -> list[Walk]:
 def similar_influence(history: History, near: Surroundings) -> list[Walk]:
     sway = near.sway
     return [
-        sway.influenced(near.similar.top(2 * FEW).to(sway.onto).times(sway.recent)),
-        sway.influencers(near.similar_lately.top(2 * FEW).to(sway.origins).times(sway.strength)),
+        sway.influenced(near.similar.top(FEW).to(sway.onto).times(sway.recent).top(MANY)),
+        sway.influencers(near.similar_lately.top(FEW).to(sway.origins).times(sway.strength).top(MANY)),
     ]
