@@ -89,6 +89,7 @@ def fit(
             stop_words=unwanted,
             social=social,
             cluster=cluster,
+            shared_folder=inputs[0] if len(inputs) == 1 and inputs[0].is_dir() else None,
             checkpoint=checkpoint,
             checkpoint_every=checkpoint_every,
             progress=report,

@@ -49,6 +49,7 @@ def fit(
     stop_words: Iterable[str] | None = None,
     social: float = 0.0,
     cluster: Any = None,
+    shared_folder: PathLike | None = None,
     checkpoint: PathLike | None = None,
     checkpoint_every: float = CHECKPOINT_SECONDS,
     topical_choice: bool = True,
@@ -75,6 +76,8 @@ def fit(
         social: The weight, in an author's interests, of the interests of those whom they follow or link to.
         cluster: Where to sample the default model: a Dask scheduler's address, a Dask client or cluster, or "local"
             to start a process for each of `threads`, and at least two.
+        shared_folder: The folder of Parquet tables that `network` was read from. Workers that can see it read their
+            texts there, and the others are sent them.
         checkpoint: A file to keep the chain's state in. The same fit resumes from it, and ends as an unbroken one
             would. It is yours to delete once the model is saved.
         checkpoint_every: The least number of seconds between checkpoints.
@@ -100,7 +103,7 @@ def fit(
     if cluster is not None and (model == "paper" or knowledge is not None):
         raise SwaymapError("A cluster fits only the default model, and without a concept tree.")
     job = _Job(network, options, knowledge, feedback, stop_words, progress or (lambda *_: None))
-    return job.run(checkpoint) if cluster is None else job.run_on(cluster, checkpoint)
+    return job.run(checkpoint) if cluster is None else job.run_on(cluster, shared_folder, checkpoint)
 
 
 class _Job:
@@ -127,14 +130,14 @@ class _Job:
         self.marks = None if feedback is None else read_feedback(network, feedback)
         self.corpus = Corpus.of(network) if self.marks is None else with_feedback(Corpus.of(network), self.marks)
 
-    def run_on(self, cluster: Any, checkpoint: PathLike | None) -> Model:
+    def run_on(self, cluster: Any, shared_folder: PathLike | None, checkpoint: PathLike | None) -> Model:
         from swaymap.model.cluster.workers import connect
 
         # A round is a trip over the network, so a sweep has the least number of them however large the corpus.
         self.options = replace(self.options, shortcuts=self.options.shortcuts._replace(round_tokens=2**62))
         self.progress("Reaching the workers", 0, 0)
         with connect(cluster, max(self.options.threads, 2)) as workers, tempfile.TemporaryDirectory() as folder:
-            self.workers = workers
+            self.workers, self.shared_folder = workers, shared_folder
             return workers.persist(lambda: self.run(checkpoint or Path(folder, "checkpoint")))
 
     @property
@@ -169,7 +172,7 @@ class _Job:
         else:
             from swaymap.model.cluster.texts import cluster_texts
 
-            texts = cluster_texts(self.workers, self.corpus.texts(), self.stop_words)
+            texts = cluster_texts(self.workers, self.corpus.texts(), self.stop_words, self.shared_folder)
         if not texts.document_words.nnz:
             raise SwaymapError("The documents have no words to learn topics from: their texts are empty or stop words.")
         return texts

@@ -7,12 +7,13 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.model.cluster.changes import Changes, Tally
+from swaymap.model.cluster.stored import StoredRows
 from swaymap.sampler.habits import TopicPrior
 from swaymap.sampler.randomness import stream_key
 from swaymap.sampler.shard import Shard, ShardTies
 from swaymap.sampler.words import PlainWords
 from swaymap.text.counts import Counts, count_forms, merge_counts
-from swaymap.text.split import Forms, split_documents
+from swaymap.text.split import Forms, batches, split_documents
 from swaymap.text.vocabulary import Tokens, Vocabulary, count_matrix, join_tokens
 
 
@@ -36,6 +37,13 @@ class Part:
             self.counts.append(count_forms(self.forms[-1]))
         if len(self.counts) == 8:
             self.counts = [self.take_counts()]
+
+    def read_documents(self, stored: StoredRows) -> bool:
+        """Returns whether they were there to read."""
+        if (documents := stored.read()) is not None:
+            for batch in batches(documents):
+                self.add_documents(batch)
+        return documents is not None
 
     def take_counts(self) -> Counts:
         counts, self.counts = self.counts, []

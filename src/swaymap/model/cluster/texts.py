@@ -9,7 +9,9 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
+from swaymap.files import PathLike
 from swaymap.model.cluster.shards import Shards
+from swaymap.model.cluster.stored import StoredRows
 from swaymap.model.texts import Texts
 from swaymap.sampler.shard import Shard, ShardTies
 from swaymap.sampler.team import even_spans
@@ -40,11 +42,18 @@ class ClusterTexts(Texts):
         self.shards.restore(state)
 
 
-def cluster_texts(workers: "Workers", documents: pl.DataFrame, stop_words: Iterable[str]) -> ClusterTexts:
-    """Deal runs of `documents` to the workers, a batch at a time, and agree on one vocabulary."""
+def cluster_texts(
+    workers: "Workers", documents: pl.DataFrame, stop_words: Iterable[str], folder: PathLike | None
+) -> ClusterTexts:
+    """Deal runs of `documents` to the workers that cannot read them from `folder`, and agree on one vocabulary."""
     cuts = _even_cuts(documents, workers.shards)
-    workers.open(len(cuts) - 1)
-    for batch_of_each in zip_longest(*(batches(documents[first:stop]) for first, stop in pairwise(cuts))):
+    runs = {first: documents[first:stop] for first, stop in pairwise(cuts)}
+    workers.open(len(runs))
+    has_read = [False] * len(runs)
+    if folder is not None:
+        has_read = workers.each("read_documents", zip(StoredRows.of(folder, *run) for run in runs.items()))
+    unread = (() if done else batches(run) for run, done in zip(runs.values(), has_read, strict=True))
+    for batch_of_each in zip_longest(*unread):
         workers.each("add_documents", zip(batch_of_each))
     draft = draft_vocabulary(merge_counts(workers.all("take_counts")), stop_words)
     vocabulary, numbers = settle_vocabulary(draft, np.sum(workers.all("encode", draft), axis=0))

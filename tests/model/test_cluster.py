@@ -1,0 +1,72 @@
+"""Fits on two real worker processes, on loopback."""
+
+import os
+import sys
+
+import numpy as np
+import psutil
+import pytest
+
+import swaymap
+from swaymap.model.cluster import workers
+from tests.model.fits import assert_sound, saved_bytes, small_network
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def client():
+    with workers.local_cluster(2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def test_a_local_cluster_listens_on_loopback_alone(client):
+    processes = [psutil.Process(pid) for pid in (os.getpid(), *client.run(os.getpid).values())]
+    sockets = [socket for process in processes for socket in process.net_connections()]
+    assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+def test_two_workers_match_one_machine_within_the_spread_between_seeds(simulation, model, client):
+    options = {"topics": 4, "sweeps": 80, "threads": 1}
+    spread = swaymap.fit(simulation.network, cluster=client.scheduler.address, **options)
+    others = [swaymap.fit(simulation.network, seed=seed, **options) for seed in (1, 2, 3)]
+    assert_sound(spread)
+    assert spread.settings["shards"] == 2
+
+    def distance(other):
+        return np.abs(other.ties["strength"].to_numpy() - model.ties["strength"].to_numpy()).mean()
+
+    assert distance(spread) <= 1.1 * max(map(distance, others))
+    held = client.run(lambda: len(sys.modules["swaymap.model.cluster.workers"]._parts))
+    assert list(held.values()) == [0, 0]
+
+
+def test_a_killed_worker_changes_no_byte(client, tmp_path):
+    network, options = small_network(), {"topics": 3, "sweeps": 24, "cluster": client}
+    unbroken = swaymap.fit(network, **options)
+    victims = [psutil.Process(min(client.run(os.getpid).values()))]
+
+    def progress(label, done, total):
+        if label == "Sampling" and done == 16 and victims:
+            victims.pop().kill()
+
+    with pytest.warns(UserWarning) as notes:
+        fitted = swaymap.fit(network, checkpoint_every=0, progress=progress, **options)
+    said = " ".join(str(note.message) for note in notes)
+    assert "A worker was lost" in said
+    assert "Resuming after sweep 16" in said
+    assert saved_bytes(fitted, tmp_path) == saved_bytes(unbroken, tmp_path)
+
+
+def test_a_fit_that_keeps_losing_workers_gives_up(client):
+    def lose():
+        raise workers.WorkerLostError
+
+    with pytest.warns(UserWarning), pytest.raises(swaymap.SwaymapError, match="lost a worker 10 times"):
+        workers.Workers(client).persist(lose)
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(swaymap.SwaymapError, match=r"swaymap\[cluster\]"):
+        swaymap.fit(small_network(), cluster="local")
