@@ -13,9 +13,6 @@ from swaymap.model.priors import lead_authors
 from swaymap.network.outputs import tie_sources
 from swaymap.sampler.chain import Estimates
 from swaymap.sampler.paper import PaperChain, Pieces
-from swaymap.sampler.randomness import stream_key
-from swaymap.sampler.team import Team
-from swaymap.sampler.tokens import TokenSampler
 from swaymap.sampler.words import PlainWords
 from swaymap.text.vocabulary import Tokens
 
@@ -46,10 +43,8 @@ class PaperFit:
         profile = self.pieces["profile"].to_numpy(writable=True)
         pieces = Pieces(profile, slot_starts, slot_pair, users + pairs % max(users, 1), users)
 
-        words, key = word_model(piece_tokens), stream_key(options.seed)
-        sampler = TokenSampler(piece_tokens, np.diff(slot_starts) > 0, words.topics, key, Team(options.threads))
-        words.start(sampler.state.words, sampler.state.topics, key)
-        self.chain = PaperChain(sampler, words, pieces, options.topical_choice, options.seed, options.shortcuts)
+        settings = options.topical_choice, options.threads, options.seed, options.shortcuts
+        self.chain = PaperChain(piece_tokens, word_model(piece_tokens), pieces, *settings)
 
     def findings(self, estimates: Estimates) -> Findings:
         corpus, topics = self.corpus, self.chain.words.topics
@@ -85,7 +80,7 @@ def _list_pieces(corpus: Corpus, ties: pl.DataFrame, lengths: np.ndarray) -> pl.
     roles = [
         (output[is_writer], user[is_writer], place[is_writer]),
         (output[is_source], users + user[is_source], place[is_source]),
-        (authorless, np.full(len(authorless), 2 * users), 0 * authorless),
+        (authorless, 2 * users + np.arange(len(authorless)), 0 * authorless),
     ]
     output, profile, place = (np.concatenate(column) for column in zip(*roles, strict=True))
     shares = np.maximum(counts[output], 1)

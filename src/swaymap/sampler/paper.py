@@ -1,4 +1,8 @@
-"""The chain of Liu et al. (2010): users take topics from the profiles of other users."""
+"""The chain of Liu et al. (2010): users take topics from the profiles of other users.
+
+Its equations are not the conditionals of one joint, so drawing several variables at once would give another answer.
+They are drawn in turn. Given the coins and influencers, Eqs. 4 and 5 are LDA with each profile as one document.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,12 +10,13 @@ import numpy as np
 
 from swaymap.sampler.chain import Chain, Estimates, Shortcuts
 from swaymap.sampler.credit import TOPICS_KEPT, keep_largest
-from swaymap.sampler.draw import Mixtures, TokenState
+from swaymap.sampler.draw import TokenState
 from swaymap.sampler.randomness import stream_key, uniform_pair
-from swaymap.sampler.team import even_spans
+from swaymap.sampler.team import Team, even_spans
 from swaymap.sampler.tokens import TokenSampler
 from swaymap.sampler.vectors import kernel, padded
 from swaymap.sampler.words import PlainWords
+from swaymap.text.vocabulary import Tokens
 
 PROFILE_PRIOR = 0.1  # α_θ and α_ψ
 CHOICE_PRIOR = 1.0  # α_γ
@@ -21,7 +26,7 @@ COIN_PRIOR = 1.0  # α_λ, for either side
 class Pieces(NamedTuple):
     """Each author's part of each document, sorted by `profile`. A slot is one candidate influencer of one piece."""
 
-    profile: np.ndarray  # x for ψ_x, users + y for θ_y, or 2 * users for no author
+    profile: np.ndarray  # x for ψ_x, users + y for θ_y, and from 2 * users on, one for each authorless document
     slot_starts: np.ndarray
     slot_pair: np.ndarray
     pair_profile: np.ndarray  # the θ of each pair's influencer
@@ -29,9 +34,8 @@ class Pieces(NamedTuple):
 
 
 class Choices(NamedTuple):
-    slot: np.ndarray  # for each token: whom it was last credited to, or -1
-    topic: np.ndarray  # and on which topic
-    counts: np.ndarray  # pairs by topics
+    slot: np.ndarray  # for each token: its y, which Eq. 1 needs for an own token too; -1 with no candidates
+    counts: np.ndarray  # pairs by topics: the tokens taken
     totals: np.ndarray  # for each pair
 
 
@@ -40,69 +44,70 @@ class PaperChain(Chain):
 
     def __init__(
         self,
-        sampler: TokenSampler,
+        tokens: Tokens,
         words: PlainWords,
         pieces: Pieces,
         topical_choice: bool,
+        threads: int,
         seed: int,
         shortcuts: Shortcuts,
     ) -> None:
-        super().__init__(words, int(sampler.lengths.sum()), seed, shortcuts)
-        self.sampler, self.pieces, self.topical_choice = sampler, pieces, topical_choice
+        super().__init__(words, len(tokens.words), seed, shortcuts)
+        self.pieces, self.topical_choice, self.team = pieces, topical_choice, Team(threads)
+        lengths, slots = np.diff(tokens.starts), np.diff(pieces.slot_starts)
+        self._tied_tokens = int(lengths[slots > 0].sum())
+        self._profile_count = max(2 * pieces.users, int(pieces.profile.max()) + 1)
+        # One user's pieces share counts, so they stay on one thread.
+        firsts = np.searchsorted(pieces.profile, np.arange(pieces.users + 1))
+        spans = even_spans(np.append(0, np.cumsum(lengths * slots))[firsts], 4 * threads)
+        self._spans = [(int(firsts[first]), int(firsts[stop])) for first, stop in spans]
+
         pairs, width = len(pieces.pair_profile), padded(words.topics)
-        self.choices = Choices(
-            np.full(self.tokens, -1, np.int32),
-            np.zeros(self.tokens, np.uint16),
-            np.zeros((pairs, width), np.float32),
-            np.zeros(pairs, np.float32),
-        )
-        self.pair_sums = np.zeros_like(self.choices.counts)
+        first_topics = np.random.default_rng(stream_key(seed)).integers(0, words.topics, self.tokens, np.uint16)
+        self.text = TokenState(tokens.starts, tokens.words.view(np.uint32), first_topics, np.ones(self.tokens, "u1"))
+        counts, totals = np.zeros((pairs, width), np.float32), np.zeros(pairs, np.float32)
+        self.choices = Choices(np.full(self.tokens, -1, np.int32), counts, totals)
+        _start_choices(self.text, pieces, self.choices, stream_key(seed, 0, 2))
+        words.start(self.text.words, first_topics, stream_key(seed))
+        self.pair_sums = np.zeros_like(counts)
         self.slot_sums = np.zeros((2, len(pieces.slot_pair)), np.float32)
         self.topic_sums = np.zeros((len(pieces.profile), width), np.float32)
-        self._is_tied = np.diff(pieces.slot_starts) > 0
-        self._prior = np.where(np.arange(width) < words.topics, PROFILE_PRIOR, 0).astype(np.float32)
-        # One user's pieces share counts, so they stay on one thread.
-        firsts = np.searchsorted(pieces.profile, np.arange(2 * pieces.users + 2))
-        spans = even_spans((sampler.state.starts + 5 * pieces.slot_starts)[firsts], 4 * sampler.team.threads)
-        self._spans = [(int(firsts[first]), int(firsts[stop])) for first, stop in spans]
-        # With every token its author's own, λ̂ would start at 0 and take hundreds of sweeps to leave it.
-        coins = np.random.default_rng(stream_key(seed, 0, 2)).random(self.tokens) < 0.5
-        sampler.state.is_own[coins & np.repeat(self._is_tied, sampler.lengths)] = 0
-        self._profiles = np.ones((2 * pieces.users + 1, width), np.float32)
-        self._choose()
 
     def _refresh(self) -> None:
-        pieces, sampler = self.pieces, self.sampler
-        counts = np.zeros((2 * pieces.users + 1, len(self._prior)), np.float32)
-        coins = np.full((len(counts), 2), COIN_PRIOR, np.float32)
-        _count_profiles(sampler.state, pieces, self.choices, counts, coins)
-        counts += self._prior
-        self._profiles, self._odds = counts / counts.sum(1, keepdims=True), coins[:, 0] / coins[:, 1]
-        arrays = self.choices, self.topical_choice, counts, self._prior, self._profiles, self._odds, sampler.mixtures
-        sampler.team.share(_fold_candidates, self._spans, sampler.state, pieces, *arrays)
+        """Hand the tokens to the topic sampler, grouped by the profile that each now draws from."""
+        self._order, starts = _by_profile(self.text, self.pieces, self.choices, self._profile_count)
+        grouped, topics = Tokens(self.text.words[self._order], starts), self.words.topics
+        self._sampler = TokenSampler(grouped, np.zeros(self._profile_count, bool), topics, np.uint64(0), self.team)
+        self._sampler.state.topics[:] = self.text.topics[self._order]
+        self._sampler.mixtures.habit[:, :topics] = PROFILE_PRIOR
+        if (senses := self.words.state().get("senses")) is not None:  # a concept tree's own state for each token
+            senses[:] = senses[self._order]
 
     def _draw(self, turn: int, rounds: int, key: np.uint64, keep_evidence: bool) -> list[np.ndarray]:
-        return self.sampler.draw_round(turn, rounds, self.words, key, keep_evidence)
-
-    def _choose(self) -> None:
-        arrays = self.sampler.state, self.pieces, self.choices, self.topical_choice, self._profiles
-        self.sampler.team.share(_choose_influencers, self._spans, *arrays, stream_key(self.seed, self.sweeps, 1))
+        return self._sampler.draw_round(turn, rounds, self.words, key, keep_evidence)
 
     def _take_stock(self, observe: bool) -> dict[str, float]:
-        pieces, sampler = self.pieces, self.sampler
-        self._choose()
-        taken = np.bincount(self.choices.slot + 1, minlength=len(pieces.slot_pair) + 1)[1:]
+        text, pieces, choices, grouped = self.text, self.pieces, self.choices, self._sampler.state
+        if (senses := self.words.state().get("senses")) is not None:
+            senses[self._order] = senses.copy()
+        _take_topics(text, pieces, choices, self._order, grouped.topics)
+        profiles = np.zeros((2 * pieces.users, self.words.topics), np.float32)
+        _count_topics(grouped, profiles)
+        counts = profiles, np.diff(grouped.starts).astype(np.float32), np.zeros((pieces.users, 2), np.int64)
+        key = stream_key(self.seed, self.sweeps, 1)
+        self.team.share(_draw_origins, self._spans, text, pieces, choices, self.topical_choice, *counts, key)
         if observe:
+            taken = np.bincount(choices.slot[text.is_own == 0], minlength=len(pieces.slot_pair))
             self.slot_sums += taken, taken**2
-            self.pair_sums += self.choices.counts
-            _count_pieces(sampler.state, self.topic_sums)
-        tied = sampler.lengths * self._is_tied
-        log_likelihood = sampler.log_likelihood() - float(np.log1p(self._odds[pieces.profile]) @ tied)
-        return {"log_likelihood": log_likelihood / self.tokens, "influenced": float(taken.sum() / max(tied.sum(), 1))}
+            self.pair_sums += choices.counts
+            _count_topics(text, self.topic_sums)
+        influenced = float(choices.totals.sum(dtype=np.float64)) / max(self._tied_tokens, 1)
+        return {"log_likelihood": self._sampler.log_likelihood() / self.tokens, "influenced": influenced}
 
     def state(self) -> dict[str, np.ndarray]:
         sums = {"pair_sums": self.pair_sums, "slot_sums": self.slot_sums, "topic_sums": self.topic_sums}
-        return super().state() | self.sampler.saved() | self.choices._asdict() | sums
+        tokens = {"token_topics": self.text.topics, "is_own": self.text.is_own}
+        return super().state() | tokens | self.choices._asdict() | sums
 
     def learned(self) -> dict[str, Any]:
         return {}
@@ -119,94 +124,117 @@ class PaperChain(Chain):
 
 
 @kernel
-def _count_profiles(state: TokenState, pieces: Pieces, choices: Choices, counts: np.ndarray, coins: np.ndarray) -> None:
+def _start_choices(text: TokenState, pieces: Pieces, choices: Choices, key: np.uint64) -> None:
+    """Fair coins: with every token its author's own, λ̂ would start at 0 and take hundreds of sweeps to leave it."""
     for piece in range(len(pieces.profile)):
-        profile = pieces.profile[piece]
-        has_candidates = pieces.slot_starts[piece + 1] > pieces.slot_starts[piece]  # else it says nothing about λ
-        for token in range(state.starts[piece], state.starts[piece + 1]):
-            slot = choices.slot[token]
-            counts[profile if slot < 0 else pieces.pair_profile[pieces.slot_pair[slot]], state.topics[token]] += 1
-            coins[profile, state.is_own[token]] += has_candidates
+        begin, slots = pieces.slot_starts[piece], pieces.slot_starts[piece + 1] - pieces.slot_starts[piece]
+        for token in range(text.starts[piece], text.starts[piece + 1] if slots else 0):
+            for_coin, for_slot = uniform_pair(key, token)
+            slot, is_own = begin + min(int(for_slot * slots), slots - 1), for_coin < 0.5
+            choices.slot[token], text.is_own[token] = slot, is_own
+            choices.counts[pieces.slot_pair[slot], text.topics[token]] += not is_own
+            choices.totals[pieces.slot_pair[slot]] += not is_own
 
 
 @kernel
-def _fold_candidates(
-    first: int,
-    stop: int,
-    state: TokenState,
-    pieces: Pieces,
-    choices: Choices,
-    topical_choice: bool,
-    counts: np.ndarray,
-    prior: np.ndarray,
-    profiles: np.ndarray,
-    odds: np.ndarray,
-    mixtures: Mixtures,
-) -> None:
-    """With the author's other tokens as its prior, a piece's own mix is ψ̂. Its candidates give Σ γ̂(y|z) θ̂_y(z)."""
-    width = len(prior)
-    taken, weights = np.zeros(width, np.float32), np.zeros(width, np.float32)
-    for piece in range(first, stop):
-        profile, habit = pieces.profile[piece], mixtures.habit[piece]
-        has_author = profile < 2 * pieces.users
-        for topic in range(width):
-            habit[topic] = counts[profile, topic] if has_author else prior[topic]
-            taken[topic] = weights[topic] = 0
-        for token in range(state.starts[piece], state.starts[piece + 1]):
-            habit[state.topics[token]] -= has_author and state.is_own[token] > 0
-        for pair in pieces.slot_pair[pieces.slot_starts[piece] : pieces.slot_starts[piece + 1]]:
-            source, chosen, overall = profiles[pieces.pair_profile[pair]], choices.counts[pair], choices.totals[pair]
-            for topic in range(width):
-                weight = (chosen[topic] if topical_choice else overall) + np.float32(CHOICE_PRIOR)
-                taken[topic] += weight * source[topic]
-                weights[topic] += weight
-        if mixtures.borrowed_row[piece]:
-            for topic in range(width):
-                mixtures.borrowed[mixtures.borrowed_row[piece], topic] = odds[profile] * taken[topic] / weights[topic]
+def _by_profile(text: TokenState, pieces: Pieces, choices: Choices, profiles: int) -> tuple[np.ndarray, np.ndarray]:
+    """A counting sort: the tokens in order of their profile, and where each profile's begin."""
+    profile_of, places = np.empty(len(text.words), np.int32), np.zeros(profiles + 2, np.int64)
+    for piece in range(len(pieces.profile)):
+        for token in range(text.starts[piece], text.starts[piece + 1]):
+            if text.is_own[token]:
+                profile_of[token] = pieces.profile[piece]
+            else:
+                profile_of[token] = pieces.pair_profile[pieces.slot_pair[choices.slot[token]]]
+            places[profile_of[token] + 2] += 1
+    for profile in range(profiles):
+        places[profile + 2] += places[profile + 1]
+    order = np.empty(len(profile_of), np.int64)
+    for token in range(len(order)):
+        order[places[profile_of[token] + 1]] = token
+        places[profile_of[token] + 1] += 1
+    return order, places[:-1]
 
 
 @kernel
-def _choose_influencers(
+def _take_topics(text: TokenState, pieces: Pieces, choices: Choices, order: np.ndarray, topics: np.ndarray) -> None:
+    for place in range(len(order)):
+        token, topic = order[place], topics[place]
+        if topic != text.topics[token] and not text.is_own[token]:
+            pair = pieces.slot_pair[choices.slot[token]]
+            choices.counts[pair, text.topics[token]] -= 1
+            choices.counts[pair, topic] += 1
+        text.topics[token] = topic
+
+
+@kernel
+def _draw_origins(
     first: int,
     stop: int,
-    state: TokenState,
+    text: TokenState,
     pieces: Pieces,
     choices: Choices,
     topical_choice: bool,
     profiles: np.ndarray,
+    sizes: np.ndarray,
+    coins: np.ndarray,
     key: np.uint64,
 ) -> None:
-    """Eq. 3: draw the influencer of each token that is not its author's own."""
+    """Eqs. 1 to 3: each token's coin, then its influencer. A piece with no candidates says nothing about λ.
+
+    An author's ψ, λ and γ follow every draw. The θ are shared between threads, so only the token itself is left out.
+    """
+    slot_of, chosen, chosen_in_all = choices
+    _, slot_starts, slot_pair, pair_profile, _ = pieces
+    starts, _, topics, is_own = text
+    prior, prior_mass = np.float32(PROFILE_PRIOR), np.float32(PROFILE_PRIOR * profiles.shape[1])
     for piece in range(first, stop):
-        begin, slots = pieces.slot_starts[piece], pieces.slot_starts[piece + 1] - pieces.slot_starts[piece]
+        for token in range(starts[piece], starts[piece + 1]):
+            coins[pieces.profile[piece], is_own[token]] += slot_of[token] >= 0
+
+    for piece in range(first, stop):
+        author, begin, slots = pieces.profile[piece], slot_starts[piece], slot_starts[piece + 1] - slot_starts[piece]
         sums = np.empty(slots, np.float32)
-        for token in range(state.starts[piece], state.starts[piece + 1] if slots else 0):
-            if choices.slot[token] >= 0:
-                pair = pieces.slot_pair[choices.slot[token]]
-                choices.counts[pair, choices.topic[token]] -= 1
-                choices.totals[pair] -= 1
-                choices.slot[token] = -1
-            if state.is_own[token]:
-                continue
-            topic, total = state.topics[token], np.float32(0)
+        for token in range(starts[piece], starts[piece + 1] if slots else 0):
+            topic, was_own, old_pair = topics[token], np.float32(is_own[token]), slot_pair[slot_of[token]]
+            was_taken, source = np.float32(1) - was_own, pair_profile[old_pair]
+            coins[author, is_own[token]] -= 1
+            chosen[old_pair, topic] -= was_taken
+            chosen_in_all[old_pair] -= was_taken
+
+            for_coin, for_slot = uniform_pair(key, token)
+            old_theta = (profiles[source, topic] - was_taken + prior) / (sizes[source] - was_taken + prior_mass)
+            psi = (profiles[author, topic] - was_own + prior) / (sizes[author] - was_own + prior_mass)
+            taken, own = (coins[author, 0] + COIN_PRIOR) * old_theta, (coins[author, 1] + COIN_PRIOR) * psi
+            stays = for_coin * (taken + own) < own
+
+            total = np.float32(0)
             for slot in range(slots):
-                pair = pieces.slot_pair[begin + slot]
-                chosen = choices.counts[pair, topic] if topical_choice else choices.totals[pair]
-                total += (chosen + np.float32(CHOICE_PRIOR)) * profiles[pieces.pair_profile[pair], topic]
+                pair = slot_pair[begin + slot]
+                weight = (chosen[pair, topic] if topical_choice else chosen_in_all[pair]) + np.float32(CHOICE_PRIOR)
+                if not stays:
+                    source = pair_profile[pair]
+                    theta = (profiles[source, topic] + prior) / (sizes[source] + prior_mass)
+                    weight *= old_theta if pair == old_pair else theta
+                total += weight
                 sums[slot] = total
-            limit, slot = uniform_pair(key, token)[0] * total, 0
-            while slot < slots - 1 and sums[slot] <= limit:
+            slot = 0
+            while slot < slots - 1 and sums[slot] <= for_slot * total:
                 slot += 1
-            choices.slot[token], choices.topic[token] = begin + slot, topic
-            choices.counts[pieces.slot_pair[begin + slot], topic] += 1
-            choices.totals[pieces.slot_pair[begin + slot]] += 1
+
+            slot_of[token], is_own[token] = begin + slot, stays
+            coins[author, is_own[token]] += 1
+            chosen[slot_pair[begin + slot], topic] += not stays
+            chosen_in_all[slot_pair[begin + slot]] += not stays
+            profiles[author, topic] += stays - was_own
+            sizes[author] += stays - was_own
 
 
 @kernel
-def _count_pieces(state: TokenState, counts: np.ndarray) -> None:
-    for piece in range(len(counts)):
-        for token in range(state.starts[piece], state.starts[piece + 1]):
-            counts[piece, state.topics[token]] += 1
+def _count_topics(state: TokenState, counts: np.ndarray) -> None:
+    for document in range(len(counts)):
+        for token in range(state.starts[document], state.starts[document + 1]):
+            counts[document, state.topics[token]] += 1
 
 
 @kernel
