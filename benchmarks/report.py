@@ -2,13 +2,12 @@
 
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import swaymap
+from benchmarks.timing import run_swaymap
 
 # What a reader clicks, in order. Each is timed from the click until the new view has been painted.
 CLICKS = {
@@ -42,9 +41,8 @@ def speed(corpora: Path) -> None:
 
 def measure(model: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        page, start = Path(folder) / "report.html", time.perf_counter()
-        subprocess.run([sys.executable, "-m", "swaymap", "report", model, "-o", page], check=True, capture_output=True)
-        print(f"swaymap report: {time.perf_counter() - start:.1f} s, {page.stat().st_size / 1e6:.1f} MB")
+        page = Path(folder) / "report.html"
+        print(f"swaymap report: {run_swaymap('report', model, '-o', page)}; {page.stat().st_size / 1e6:.1f} MB")
         if not (chromium := shutil.which("chromium")):
             print("Opening and clicking are not measured: there is no chromium on PATH.")
             return

@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from swaymap.report.layout import LINE, NARROW, WIDE, arrange, label_lines, place, text_width
+from swaymap.report.layout import LINE, NARROW, WIDE, Spot, arrange, label_lines, place, route, text_width
 
 
 def boxes(spots, radii, labels):
@@ -45,3 +45,11 @@ def test_two_cliques_lie_apart():
 def test_an_order_is_kept():
     edges, order = np.array([(0, 1), (1, 2), (2, 3), (3, 4)]), np.array([3, 0, 4, 1, 2])
     assert np.argsort(arrange(5, edges, order)[:, 0]).tolist() == np.argsort(order).tolist()
+
+
+def test_an_arrow_goes_round_a_node_and_stops_before_a_label():
+    spots = [Spot(50, 300, True), Spot(250, 285, True), Spot(450, 300, False), Spot(450, 600, False)]
+    blocked, from_below = route(spots, np.full(4, 15.0), [["a long name"]] * 4, np.array([(0, 2), (3, 2)]))
+    assert abs(300 - 400 * blocked.bend / 2 - 285) > 15  # the middle of the curve misses the circle there
+    assert blocked.stop == 0
+    assert from_below.stop >= 15 + LINE

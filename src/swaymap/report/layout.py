@@ -31,6 +31,13 @@ class Spot(NamedTuple):
     above: bool
 
 
+class Route(NamedTuple):
+    """An arrow is a quadratic curve between two centres."""
+
+    bend: float  # how far its control point lies to one side, as a fraction of its length
+    stop: int  # how far short of the centre its head must end, if a label is in the way
+
+
 def label_lines(text: str, lines: int, columns: int = 24) -> list[str]:
     return textwrap.wrap(text[:200], columns, max_lines=lines, placeholder="…") or [text[:columns]]
 
@@ -105,27 +112,32 @@ def place(
     return spots
 
 
-def bends(spots: list[Spot | None], radii: np.ndarray, labels: list[list[str]], edges: np.ndarray) -> np.ndarray:
-    """For each arrow, the one of `BENDS` with which it runs over the fewest circles and labels.
-
-    An arrow is a quadratic curve whose control point lies this fraction of its length to one side.
-    """
+def route(spots: list[Spot | None], radii: np.ndarray, labels: list[list[str]], edges: np.ndarray) -> list[Route]:
+    """Bend each arrow so that it runs over the fewest circles and labels, and keep its head clear of its own label."""
     x, y, above = np.array([spot or (-1e3, -1e3, False) for spot in spots], np.float32).T
-    heights = LINE / 2 * np.array([len(lines) for lines in labels], np.float32)
-    widths = np.array([text_width(lines) / 2 for lines in labels], np.float32)
-    label_y = (y + (radii + heights + 2) * (1 - 2 * above)).astype(np.float32)
-    start, end = ((x + 1j * y)[nodes, None, None] for nodes in edges.T)
+    half_heights = LINE / 2 * np.array([len(lines) for lines in labels], np.float32)
+    half_widths = np.array([text_width(lines) / 2 for lines in labels], np.float32)
+    label_drops = ((radii + half_heights + 2) * (1 - 2 * above)).astype(np.float32)
+    start, end = ((x + 1j * y)[nodes] for nodes in edges.T)
+
     t, choices = np.linspace(0.06, 0.94, 14), np.array(BENDS)
-    curve = start + (end - start) * (t - 2j * t * (1 - t) * choices[:, None])  # arrows, bends, points
-    across = np.abs(curve.real.astype(np.float32)[..., None] - x)
-    down = curve.imag.astype(np.float32)[..., None]
-    on_circle = (across < radii + 5) & (np.abs(down - y) < radii + 5)
-    on_label = (across < widths) & (np.abs(down - label_y) < heights)
+    curves = start[:, None, None] + np.multiply.outer(end - start, t - 2j * t * (1 - t) * choices[:, None])
+    across = np.abs(curves.real.astype(np.float32)[..., None] - x)  # arrows, bends, points, nodes
+    down = curves.imag.astype(np.float32)[..., None] - y
+    on_circle = (across < radii + 5) & (np.abs(down) < radii + 5)
+    on_label = (across < half_widths) & (np.abs(down - label_drops) < half_heights)
     others = (edges[:, :, None] != np.arange(len(x))).all(axis=1)
     cost = 3 * (on_circle.any(axis=2) & others[:, None]).sum(axis=2) + on_label.sum(axis=(2, 3)) / 2
     # Two arrows between the same nodes keep apart only if both bend the same way.
     is_mutual = (edges[:, None] == edges[:, ::-1]).all(axis=2).any(axis=1)
-    return choices[(cost + 3 * np.abs(choices) + 99 * np.outer(is_mutual, choices < 0)).argmin(axis=1)]
+    bend = choices[(cost + 3 * np.abs(choices) + 99 * np.outer(is_mutual, choices < 0)).argmin(axis=1)]
+
+    to, reach = edges[:, 1, None], np.arange(0, 64, 2)
+    approach = np.outer(np.exp(1j * np.angle((start - end) * (0.5 + 1j * bend))), reach)
+    hidden = (np.abs(approach.real) < half_widths[to]) & (np.abs(approach.imag - label_drops[to]) < half_heights[to])
+    head_is_hidden = (hidden & (reach < radii[to] + 10)).any(axis=1)
+    stop = np.minimum((hidden * (reach + 2)).max(axis=1), np.abs(end - start) / 2) * head_is_hidden
+    return list(map(Route, bend.tolist(), stop.astype(int).tolist()))
 
 
 def _spread_out(points: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from swaymap.influence.fitted import Fitted
 from swaymap.influence.flow import Flow
 from swaymap.influence.ranking import scores
 from swaymap.influence.selection import Scope, select
-from swaymap.report.layout import FONT, WIDE
+from swaymap.report.layout import FONT, WIDE, Route
 from swaymap.report.maps import Json, influence_map
 from swaymap.report.styling import BLUE, GREY, TIME_COLOURS, caption, heading
 from swaymap.report.timescale import Timescale
@@ -48,7 +48,7 @@ def map_figure(
     axes.text(8, -_HEADER / 2, title, fontsize=10, fontweight="bold", va="center")
     most = max(arrow["amount"] for arrow in arrows)
     for arrow in arrows:
-        _draw_arrow(axes, nodes[arrow["from"]], nodes[arrow["to"]], (arrow["amount"] / most) ** 0.4, arrow["bends"][0])
+        _draw_arrow(axes, nodes[arrow["from"]], nodes[arrow["to"]], (arrow["amount"] / most) ** 0.4, arrow["routes"][0])
     for node in nodes.values():
         _draw_node(axes, node)
     if drawn["times"]:
@@ -59,14 +59,14 @@ def map_figure(
         key.ax.set_frame_on(False)
 
 
-def _draw_arrow(axes: Axes, source: Json, to: Json, size: float, bend: float) -> None:
+def _draw_arrow(axes: Axes, source: Json, to: Json, size: float, route: Route) -> None:
     arrow = FancyArrowPatch(
         source["wide"][:2],
         to["wide"][:2],
         arrowstyle="-|>",
-        connectionstyle=f"arc3,rad={-bend}",
+        connectionstyle=f"arc3,rad={-route.bend}",
         shrinkA=source["radius"] * _POINTS,
-        shrinkB=(to["radius"] + 2) * _POINTS,
+        shrinkB=max(to["radius"] + 2, route.stop) * _POINTS,
         mutation_scale=10 + 6 * size,
         linewidth=(0.6 + 3.6 * size**1.5) * _POINTS,
         color=_faded(0.38 + 0.5 * size),

@@ -10,7 +10,7 @@ from swaymap.influence.fitted import Fitted
 from swaymap.influence.flow import Flow
 from swaymap.influence.lookup import titles
 from swaymap.influence.propagation import Paths
-from swaymap.report.layout import NARROW, WIDE, Canvas, Spot, arrange, bends, label_lines, place, text_width
+from swaymap.report.layout import NARROW, WIDE, Canvas, Spot, arrange, label_lines, place, route, text_width
 from swaymap.report.pairs import paired_credit
 from swaymap.report.timescale import Timescale, credit_in
 
@@ -75,8 +75,8 @@ def draw_map(
         _spots(among, edges, radii, labels, when if ordered else None, canvas)
         for among, canvas in ((np.arange(len(rows)), WIDE), (on_phone, NARROW))
     )
-    for arrow, *both in zip(every, *(bends(spots, radii, labels, ends) for spots in (wide, narrow)), strict=True):
-        arrow["bends"] = both
+    for arrow, *both in zip(every, *(route(spots, radii, labels, ends) for spots in (wide, narrow)), strict=True):
+        arrow["routes"] = both
     dated = when[when >= 0]
     first, last = (int(np.floor(dated.min())), int(np.ceil(dated.max()))) if len(dated) else (0, 0)
     nodes = [

@@ -9,14 +9,14 @@ function timeColour(position) {
 }
 
 /** A bent shaft and its head, from the rim of one circle to the rim of another. */
-function arrowShapes(from, to, width, side) {
+function arrowShapes(from, to, width, [side, stop]) {
   const bend = { x: (from.x + to.x) / 2 + side * (to.y - from.y), y: (from.y + to.y) / 2 - side * (to.x - from.x) };
   const offCentre = (node, along, aside = 0) => {
     const angle = Math.atan2(bend.y - node.y, bend.x - node.x);
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
     return `${(node.x + along * cos - aside * sin).toFixed(1)} ${(node.y + along * sin + aside * cos).toFixed(1)}`;
   };
-  const tip = to.radius + 2;
+  const tip = Math.max(to.radius + 2, stop);
   const neck = tip + 6 + 1.5 * width;
   const wing = 2.6 + 0.9 * width;
   const shaft = `M${offCentre(from, from.radius)}Q${bend.x} ${bend.y} ${offCentre(to, neck)}`;
@@ -72,7 +72,7 @@ function influenceMap(map, arrows, { kind, arrowAddress, colour, weight = () => 
     const size = (arrow.amount / most) ** 0.4;
     return [arrow, svg("a.arrow", { href: arrowAddress(arrow), style: { "--weight": 0.38 + 0.5 * size } },
       svg("title", null, `${kind.name(arrow.from)} → ${kind.name(arrow.to)}`),
-      arrowShapes(nodes.get(arrow.from), nodes.get(arrow.to), 0.6 + 3.6 * size ** 1.5, arrow.bends[Number(narrowScreen.matches)]))];
+      arrowShapes(nodes.get(arrow.from), nodes.get(arrow.to), 0.6 + 3.6 * size ** 1.5, arrow.routes[Number(narrowScreen.matches)]))];
   }));
   const leaders = [...nodes.values()].sort((a, b) => b.radius - a.radius).slice(0, Math.ceil(nodes.size / 6));
   const nodeElements = new Map([...nodes].map(([row, node]) =>

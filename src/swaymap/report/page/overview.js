@@ -17,7 +17,7 @@ const topicCards = () => html("ul.topics", null, data.topics.map(topicCard));
 
 function topicsLede() {
   const curves = data.periods.length > 1 ? `its share of the corpus from ${data.periods[0]} to ${data.spans.at(-1)[1]} (each on its own scale)` : "its size";
-  return `Largest first. Each shows ${curves} and its three most influential people.`;
+  return `Largest first. Each shows ${curves} and its leaders.`;
 }
 
 function surpriseList(rows, kind) {
