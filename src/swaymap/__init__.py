@@ -10,6 +10,7 @@ _HOMES = {
     "SwaymapError": "errors",
     "Network": "network.network",
     "simulate": "network.simulate",
+    "simulate_votes": "network.simulate_votes",
     "read": "readers.read",
     "from_frames": "readers.read",
     "fetch_openalex": "readers.fetch",

@@ -5,53 +5,38 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.model.corpus import Corpus
-from swaymap.network.network import Network
 from swaymap.network.outputs import tie_sources
 from swaymap.sampler.vectors import kernel
 from swaymap.sampler.weights import TiePriors
 
 POOLED_AUTHORS = 4  # the first three and the last, on either side: a tie touches at most 16 pairs of users
-GROWTH = 0.5
-POWERS = {"cocited": 0.7, "cited": 0.2, "shared references": 0.3, "same author": 0.4, "age": -0.2}
+GROWTH = 0.5  # more sources make a document more derivative, but only by this power of their number
+POWERS = {"cocited": 0.7, "cited": 0.2, "shared references": 0.3, "shared author": 0.4}  # of 1 + each count
 _MAX_REFERENCES = 1000  # of one source, when counting triangles
 
 
 def tie_priors(corpus: Corpus, ties: pl.DataFrame, can_repeat: np.ndarray) -> TiePriors:
     """Priors for `ties`, which are those of written documents."""
-    network = corpus.network
-    document, target = ties["output"].to_numpy(), ties["target"].to_numpy()
-    starts = np.searchsorted(document, np.arange(len(network.documents) + 1))
-    weight = ties["weight"].to_numpy()
-    standing = network_standing(network, starts, document, target) * weight
-    # More sources make a document more derivative, but less than in proportion.
+    document, target, weight = (ties[name].to_numpy() for name in ("output", "target", "weight"))
+    authors = lead_authors(corpus.network.authorship)
+    takers, givers = authors[document], tie_sources(authors, ties)
+    shares_author = np.diff((takers * givers).indptr) > 0
+    starts = np.searchsorted(document, np.arange(len(corpus.original) + 1))
+    standing = network_standing(starts, target, shares_author) * weight
     total = np.maximum(np.bincount(document, standing)[document], 1e-30)
     odds = standing / total * np.bincount(document, np.minimum(weight, 1))[document] ** GROWTH
     kind = 2 * (ties["kind"].rank("dense").to_numpy().astype(np.int64) - 1) + can_repeat
-    takers = lead_authors(network.authorship)[document]
-    givers = tie_sources(lead_authors(network.authorship), ties)
-    pools = [takers, pair_pool(takers, givers)]
-    return TiePriors(document, odds.astype(np.float32), kind, can_repeat, pools)
+    # Authors sound like themselves, so their own earlier work says nothing about any affinity.
+    others = sp.csr_array(sp.diags_array(~shares_author, dtype=np.float32) @ givers)
+    return TiePriors(document, odds.astype(np.float32), kind, can_repeat, [takers, pair_pool(takers, others)])
 
 
-def network_standing(network: Network, starts: np.ndarray, document: np.ndarray, target: np.ndarray) -> np.ndarray:
+def network_standing(starts: np.ndarray, target: np.ndarray, shares_author: np.ndarray) -> np.ndarray:
     """Each tie's prior weight beside the other ties of its document. A tie to a person has that of a plain link."""
-    has_target = target >= 0
     shared_references, cocited = count_triangles(starts, target)
-    cited = np.where(has_target, np.bincount(target + 1)[target + 1], 1)
-    authors = lead_authors(network.authorship)
-    by_same_author = has_target & ((authors[document] * authors[target]) @ np.ones(authors.shape[1]) > 0)
-    time = network.documents["time"].to_physical().cast(pl.Float64).to_numpy()
-    age = np.where(has_target, np.maximum(time[document] - time[target], 0), np.nan)
-    known = age[age > 0]
-    age = np.nan_to_num(age / np.median(known), nan=1) if len(known) else np.ones(len(age))
-    signs = {
-        "cocited": 1 + cocited,
-        "cited": 1 + cited,
-        "shared references": 1 + shared_references,
-        "same author": 1 + by_same_author,
-        "age": 0.5 + np.minimum(age, 10),
-    }
-    return np.exp(sum(np.float32(POWERS[name]) * np.log(sign, dtype=np.float32) for name, sign in signs.items()))
+    cited = np.where(target >= 0, np.bincount(target + 1)[target + 1], 1)
+    signs = {"cocited": cocited, "cited": cited, "shared references": shared_references, "shared author": shares_author}
+    return np.exp(sum(np.float32(POWERS[name]) * np.log1p(sign, dtype=np.float32) for name, sign in signs.items()))
 
 
 @kernel

@@ -9,7 +9,7 @@ from swaymap.sampler.draw import TokenState
 from swaymap.sampler.team import Team, even_spans
 from swaymap.sampler.vectors import kernel
 
-EMPHASIS = np.float32(1.5)  # a word that a source uses often is passed on more than in proportion
+EMPHASIS = np.float32(1.25)  # a word that a source uses often is passed on more than in proportion
 
 
 class Repeats(NamedTuple):

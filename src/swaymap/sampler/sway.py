@@ -13,6 +13,9 @@ from swaymap.sampler.vectors import padded
 from swaymap.sampler.weights import TiePriors, TieWeights
 from swaymap.sampler.words import PlainWords
 
+_INDEPENDENT_PART = 0.55  # set so that 90% intervals cover about 90% of planted strengths
+_WARM_UP = 12  # sweeps before anything is learned, since random first topics say nothing
+
 
 class SwayChain(Chain):
     """`mentioned` lists the users who are a source in person; `neighbours` smooths each user's interests."""
@@ -40,7 +43,7 @@ class SwayChain(Chain):
         sums, _ = self.shard.set_habits(interests, self.prior)
         people = interests[self.mentioned] + self.prior.base / self.prior.base.sum()
         self.shard.set_sources(people / people.sum(1, keepdims=True), *self.weights.odds())
-        if self.sweeps >= 12:  # random first topics say nothing about the prior
+        if self.sweeps >= _WARM_UP:
             self.prior.learn(*sums)
 
     def _draw(self, turn: int, rounds: int, key: np.uint64, keep_evidence: bool) -> list[np.ndarray]:
@@ -50,7 +53,7 @@ class SwayChain(Chain):
         weights = self.weights
         log_likelihood = self.shard.log_likelihood() + weights.log_own_weight()
         credit = self.shard.credit_sources()
-        if self.sweeps >= 12:
+        if self.sweeps >= _WARM_UP:
             weights.learn(credit)
         if observe:
             self.shard.observe()
@@ -74,6 +77,16 @@ class SwayChain(Chain):
         counts = self.word_sums / self.observations
         document_topics, *kept = self.shard.finish(self.observations, word_probabilities(counts))
         strength, second_moment, squares = self.tie_sums / self.observations
-        information = np.maximum(squares - self.weights.tie_lengths * strength**2, 0)
-        error = np.sqrt(strength**2 / (information + strength * 2 + 1e-12) + np.maximum(second_moment - strength**2, 0))
+        error = standard_errors(strength, squares, self.weights.tie_lengths, second_moment - strength**2)
         return Estimates(counts, document_topics, strength, error, *kept)
+
+
+def standard_errors(strength: np.ndarray, squares: np.ndarray, lengths: np.ndarray, wander: np.ndarray) -> np.ndarray:
+    """The curvature of the likelihood gives most of a strength's error, and its `wander` along the chain the rest.
+
+    Observed information about the log of a mixture weight is the sum over tokens of (credit - weight)². Tokens
+    are not independent, since the document's own mix and its other sources are uncertain too, so only a part
+    counts. Two tokens' worth is added, which bounds the error where the words say nothing.
+    """
+    information = _INDEPENDENT_PART * np.maximum(squares - lengths * strength**2, 0) + 2 * strength
+    return np.sqrt(strength**2 / (information + 1e-12) + np.maximum(wander, 0))
