@@ -51,8 +51,8 @@ def threads(corpora: Path, names: Sequence[str] = ("hepth", "r-devel"), topic_co
         network = swaymap.read(corpora / name)
         rates = [sampling_rate(network, topics, count, sweeps=60) for count in (1, THREADS)]
         print(
-            f"{name}, {topics} topics: one thread {one.cost}; two {two.cost}; {one.cost.seconds / two.cost.seconds:.2f}x "
-            f"for the command, {rates[1] / rates[0]:.2f}x for the sweeps; "
+            f"{name}, {topics} topics: one thread {one.cost}; two {two.cost}; "
+            f"{one.cost.seconds / two.cost.seconds:.2f}x for the command, {rates[1] / rates[0]:.2f}x for the sweeps; "
             f"{'the same' if np.array_equal(one.strength, two.strength) else 'DIFFERENT'} strengths"
         )
 

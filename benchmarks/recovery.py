@@ -34,9 +34,7 @@ def references(corpora: Path, topic_counts: Sequence[int | None] = (None,)) -> N
     for topics in topic_counts:
         strengths = (swaymap.fit(network, topics=topics, seed=seed).links()["strength"] for seed in SEEDS)
         aucs = [document_aucs(labelled, each.gather(labelled["link"]).to_numpy()).mean() for each in strengths]
-        print(
-            f"pst-abstracts, {topics or 'default'} topics: link AUC {np.mean(aucs):.3f}, the mean of {np.round(aucs, 3)}"
-        )
+        print(f"pst-abstracts, {topics or 'default'} topics: link AUC {np.mean(aucs):.3f}, from {np.round(aucs, 3)}")
 
 
 def leaders(corpora: Path, names: Sequence[str] = ("vispubdata", "hepth")) -> None:

@@ -47,7 +47,8 @@ def tokens(corpora: Path, names: Sequence[str] = ("hepth", "r-devel"), topic_cou
         print(
             f"{name}, {len(training.words):,} tokens, {topics} topics, {THREADS} threads\n"
             f"  million tokens/s: tomotopy {their_rate:.1f}; swaymap as plain LDA {our_rate:.1f} "
-            f"({our_rate / their_rate:.1f}x); default model without links {unlinked:.1f} ({unlinked / their_rate:.1f}x)\n"
+            f"({our_rate / their_rate:.1f}x); "
+            f"default model without links {unlinked:.1f} ({unlinked / their_rate:.1f}x)\n"
             f"  held-out perplexity after {SWEEPS} sweeps: tomotopy {theirs[last]:.1f}; swaymap {ours[last]:.1f}\n"
             f"  to reach {goal:.1f}: tomotopy {their_times[their_step]:.1f} s ({STEP * (their_step + 1)} sweeps); "
             f"swaymap {our_times[our_step]:.1f} s ({STEP * (our_step + 1)} sweeps), "
@@ -139,6 +140,5 @@ def shortcuts(
         )
         for change, other in (("no shortcuts", ("fresh", 0)), ("another seed", ("default", 1)), ("both", ("fresh", 1))):
             pair = strength["default", 0], strength[other]
-            print(
-                f"  {change}: strengths move by {np.abs(np.subtract(*pair)).mean():.5f}, r = {np.corrcoef(pair)[0, 1]:.3f}"
-            )
+            moved, correlation = np.abs(np.subtract(*pair)).mean(), np.corrcoef(pair)[0, 1]
+            print(f"  {change}: strengths move by {moved:.5f}, r = {correlation:.3f}")

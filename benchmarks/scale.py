@@ -40,6 +40,5 @@ def tenfold(users: int, documents: int, words: int, links: float) -> None:
             costs.append(run_swaymap(*command, "--sweeps", SWEEPS))
             print(f"{size}, {TOPICS} topics, {SWEEPS} sweeps: {costs[-1]}")
     small, large = costs
-    print(
-        f"Ten times the size: {large.seconds / small.seconds:.1f}x the time, {large.gigabytes / small.gigabytes:.1f}x the memory"
-    )
+    time, memory = large.seconds / small.seconds, large.gigabytes / small.gigabytes
+    print(f"Ten times the size: {time:.1f}x the time, {memory:.1f}x the memory")

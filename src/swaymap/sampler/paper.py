@@ -40,7 +40,7 @@ class Choices(NamedTuple):
 
 
 class PaperChain(Chain):
-    """Its ties are slots and its documents are pieces. Without `topical_choice`, γ ignores the topic, as Dietz's does."""
+    """Its ties are slots and its documents are pieces. Without `topical_choice`, γ ignores topics, as in Dietz."""
 
     def __init__(
         self,
