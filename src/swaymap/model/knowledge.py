@@ -14,6 +14,7 @@ from swaymap.text.stop_words import ENGLISH
 from swaymap.text.vocabulary import Tokens, Vocabulary
 
 MOST_SEEDED_TOPICS = 100
+_LEAST_CONCEPT_SHARE = 0.1
 
 
 def terms_to_keep(knowledge: Knowledge) -> pl.Series:
@@ -70,4 +71,15 @@ def knowledge_tables(
         "topic": topic.astype(np.int32),
         "count": counts[leaf, topic].astype(np.float32),
     }
-    return {"concepts": knowledge.concepts, "terms": knowledge.terms, "senses": pl.DataFrame(senses)}
+    return {"concepts": knowledge.concepts, "terms": knowledge.terms, "senses": _favour_concepts(pl.DataFrame(senses))}
+
+
+def _favour_concepts(senses: pl.DataFrame) -> pl.DataFrame:
+    """Call a word ordinary only in topics that have almost no use for its concepts.
+
+    Elsewhere the ordinary leaf holds the tokens by which a word outnumbers its fellow terms, and they mean the same.
+    """
+    count, is_concept = pl.col("count"), pl.col("concept") >= 0
+    meant = (count * is_concept).sum().over("word", "topic") / count.sum().over("word", "topic")
+    moved = pl.when(meant > _LEAST_CONCEPT_SHARE).then(count * is_concept / meant).otherwise(count)
+    return senses.with_columns(count=moved.cast(pl.Float32)).filter(count > 0)

@@ -138,6 +138,7 @@ def _expand(chunk_lists: pl.Series, own_tokens: bool) -> Forms:
     spellings, part_numbers = number_values(parts)
     spellings = spellings.str.replace(r"^[^\p{L}\p{M}\p{N}]*$", BREAK).str.strip_suffix("'s")
     positions, starts = spans(part_starts[chunk_numbers], np.diff(part_starts)[chunk_numbers])
+    part_numbers = part_numbers.astype(np.min_scalar_type(len(spellings)))  # every batch's numbers are held at once
     return Forms(spellings, part_numbers[positions], starts[chunk_starts])
 
 
