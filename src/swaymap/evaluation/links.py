@@ -11,6 +11,7 @@ import polars as pl
 from swaymap.errors import SwaymapError
 from swaymap.evaluation.affinity import affinity_scores
 from swaymap.evaluation.link_baselines import documents_as_users, simple_scores
+from swaymap.evaluation.measures import summarise
 from swaymap.network.network import Network
 from swaymap.readers.cells import read_weights
 from swaymap.readers.single import is_path, read_table
@@ -19,7 +20,6 @@ from swaymap.text.tokenize import tokenize
 from swaymap.text.vocabulary import count_matrix
 
 Progress = Callable[[str, int, int], None]
-RESAMPLES = 2000
 YES_OR_NO = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
 
@@ -118,23 +118,9 @@ def auc(score: pl.Expr, is_positive: pl.Expr) -> pl.Expr:
 
 def compare(labelled: pl.DataFrame, scores: dict[str, np.ndarray], seed: int = 0) -> pl.DataFrame:
     """Each method's mean AUC and its difference from the first method's, with paired bootstrap intervals."""
-    aucs = np.array([document_aucs(labelled, values) for values in scores.values()])
-    documents, rng = aucs.shape[1], np.random.default_rng(seed)
-    means = np.array([aucs[:, rng.integers(documents, size=documents)].mean(axis=1) for _ in range(RESAMPLES)])
-    if documents < 2:
-        means[:] = np.nan  # one document has no spread to show
-    (low, high), (behind, ahead) = (np.quantile(each, [0.05, 0.95], axis=0) for each in (means, means - means[:, :1]))
-    mean = aucs.mean(axis=1)
-    columns = {
-        "method": list(scores),
-        "auc": mean,
-        "low": low,
-        "high": high,
-        "difference": mean - mean[0],
-        "difference_low": behind,
-        "difference_high": ahead,
-    }
-    return pl.DataFrame(columns, nan_to_null=True).with_columns(documents=documents)
+    aucs = {method: document_aucs(labelled, values)[:, None] for method, values in scores.items()}
+    table = summarise(aucs, seed, measures=("auc",)).drop("measure").rename({"value": "auc"})
+    return table.with_columns(documents=len(next(iter(aucs.values()))))
 
 
 def _titled(progress: Progress | None, title: str) -> Progress | None:
