@@ -28,7 +28,7 @@ def tie_priors(corpus: Corpus, ties: pl.DataFrame, can_repeat: np.ndarray) -> Ti
     kind = 2 * (ties["kind"].rank("dense").to_numpy().astype(np.int64) - 1) + can_repeat
     # Authors sound like themselves, so their own earlier work says nothing about any affinity.
     others = sp.csr_array(sp.diags_array(~shares_author, dtype=np.float32) @ givers)
-    return TiePriors(document, odds.astype(np.float32), kind, can_repeat, [takers, pair_pool(takers, others)])
+    return TiePriors(document, odds.astype(np.float32), kind, can_repeat, authors, pair_pool(takers, others))
 
 
 def network_standing(starts: np.ndarray, target: np.ndarray, shares_author: np.ndarray) -> np.ndarray:

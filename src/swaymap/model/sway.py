@@ -27,8 +27,7 @@ class SwayFit:
         documents = len(corpus.original)
         sources, rows = np.unique(np.where(target >= 0, corpus.original[target], documents + user), return_inverse=True)
         cited, mentioned = sources[sources < documents], sources[sources >= documents] - documents
-        frequency = np.bincount(document_words.indices, minlength=document_words.shape[1])
-        chances = repeat_chances(document_words[cited], frequency, documents)
+        chances = repeat_chances(document_words[cited])
         chances.resize((len(sources), chances.shape[1]))
         starts = np.searchsorted(ties["output"].to_numpy(), np.arange(documents + 1))
         shard_ties = ShardTies(starts, rows.astype(np.uint32), cited, chances)

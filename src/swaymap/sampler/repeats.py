@@ -82,7 +82,7 @@ def _match(
             place_of[word] = 0
 
 
-def repeat_chances(source_words: sp.csr_array, document_frequency: np.ndarray, documents: int) -> sp.csr_array:
+def repeat_chances(source_words: sp.csr_array) -> sp.csr_array:
     """Each source's chance of passing on each of its words, from its word counts."""
     weights = source_words.data**EMPHASIS
     totals = sp.csr_array((weights, source_words.indices, source_words.indptr), source_words.shape).sum(1)

@@ -63,7 +63,7 @@ class SwayChain(Chain):
         return {"log_likelihood": log_likelihood / self.tokens, "influenced": weights.influenced()}
 
     def state(self) -> dict[str, np.ndarray]:
-        weights = {name: getattr(self.weights, name) for name in ("shares", "repeat_share")}
+        weights = self.weights.state()
         return super().state() | self.shard.saved() | self.prior._asdict() | weights | {"tie_sums": self.tie_sums}
 
     def learned(self) -> dict[str, Any]:

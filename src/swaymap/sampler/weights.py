@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from swaymap.sampler.credit import Credit
+from swaymap.sampler.vectors import kernel
 
 CONCENTRATION = 80.0  # tokens: how firmly a document's weights are held to what its ties lead one to expect
 OWN_FLOOR = 0.02  # no document is wholly borrowed, which keeps the odds finite
@@ -13,8 +14,10 @@ _FIRST_ODDS, _FIRST_REPEAT_SHARE = 0.3, 0.3
 # Tokens of credit that weigh as much as a pool's prior. One or two other ties are weak witnesses, so it is large
 # for them, and falls with the square of their number: many that agree may take an affinity almost to 0.
 POOL_PRIOR, LEAST_POOL_PRIOR = 30.0, 0.3
-# Plain updates move the overall borrowed share so slowly that it would depend on its start. They are stretched.
-_STRETCH, _LONGEST_LEAP = 5, 1.25
+# Plain updates move the overall borrowed share so slowly that it would depend on its start. They are stretched,
+# and less so after each change of direction.
+_MOST_STRETCH, _LONGEST_LEAP = 6.0, 0.2
+MOST_REPEAT_SHARE = 0.7  # beside a source's words, the likelihood alone would give its topics no weight at all
 
 
 class TiePriors(NamedTuple):
@@ -24,79 +27,153 @@ class TiePriors(NamedTuple):
     odds: np.ndarray  # against the document's own weight, up to a factor that is learned for each kind
     kind: np.ndarray
     can_repeat: np.ndarray  # false where the source has no words
-    pools: list[sp.csr_array]  # ties by groups that share an affinity, such as pairs of users; broadest first
+    authors: sp.csr_array  # documents by users, who each borrow at a rate of their own
+    pairs: sp.csr_array  # ties by pairs of users, which each have an affinity
 
 
 class Pool:
-    """Groups of ties that share an affinity."""
+    """Members, such as ties, in groups that share an affinity."""
 
     def __init__(self, members: sp.csr_array) -> None:
-        self.members, self.self_weight = members, (members * members).sum(1)
-        witnesses = self._others(np.ones(members.shape[0], np.float32)) / np.maximum(self.self_weight, 1e-6)
-        self.prior = np.maximum(POOL_PRIOR / (1 + witnesses) ** 2, LEAST_POOL_PRIOR)
+        self._matrix = members.indptr, members.indices.astype(np.uint32), members.data
+        self._groups, self._self_weight = members.shape[1], (members * members).sum(1)
+        others = members @ members.sum(0) - self._self_weight
+        witnesses = np.maximum(others, 0) / np.maximum(self._self_weight, 1e-6)
+        self._prior = np.maximum(POOL_PRIOR / (1 + witnesses) ** 2, LEAST_POOL_PRIOR)
 
     def affinity(self, taken: np.ndarray, expected: np.ndarray) -> np.ndarray:
-        """For each tie, how its groups' other ties did. Its own credit counts in its document's weights."""
-        return (self._others(taken) + self.prior) / (self._others(expected) + self.prior)
-
-    def _others(self, values: np.ndarray) -> np.ndarray:
-        return np.maximum(self.members @ (self.members.T @ values) - self.self_weight * values, 0)
+        """For each member, how the others in its groups did. Its own credit counts in its document's weights."""
+        return _affinity(*self._matrix, self._groups, self._self_weight, self._prior, taken, expected)
 
 
 class TieWeights:
     """The posterior means of each document's Dirichlet weights, refreshed from the credit that the draws give."""
 
     def __init__(self, priors: TiePriors, lengths: np.ndarray) -> None:
-        self.priors, self.lengths = priors, lengths.astype(np.float32)
+        tied, firsts, self._counts = np.unique(priors.document, return_index=True, return_counts=True)
+        self.priors, self._starts = priors, np.append(firsts, len(priors.document))
+        self.lengths, self.tie_lengths = lengths[tied].astype(np.float32), lengths[priors.document].astype(np.float32)
+        self._authors, self._pairs = Pool(priors.authors[tied]), Pool(priors.pairs)
+        self._kinds = int(priors.kind.max(initial=0)) + 1
+        odds = _FIRST_ODDS * priors.odds
+        self.shares = odds / np.repeat(1 + self._document_sums(odds), self._counts)
         self.repeat_share = np.full(1, _FIRST_REPEAT_SHARE, np.float32)
-        self.tie_lengths = self.lengths[priors.document]
-        # A long document is one witness, not thousands: pools count its tokens as a Dirichlet-multinomial does.
-        self._discount = CONCENTRATION / (CONCENTRATION + self.tie_lengths)
-        self._tied, self._firsts, self._counts = np.unique(priors.document, return_index=True, return_counts=True)
-        self._pools = [Pool(members) for members in priors.pools]
-        self.shares = self._as_shares(_FIRST_ODDS * priors.odds)
+        self.stretch = np.full(2, _MOST_STRETCH)  # of the overall odds and of the repeat share, signed by direction
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"shares": self.shares, "repeat_share": self.repeat_share, "stretch": self.stretch}
 
     def odds(self) -> tuple[np.ndarray, np.ndarray]:
         """For each tie, against the document's own weight: of taking a topic, and of repeating a word."""
-        odds = self.shares / np.maximum(1 - self._document_sum(self.shares), OWN_FLOOR)
+        odds = self.shares / np.repeat(self._own_weights(), self._counts)
         repeat = odds * self.repeat_share * self.priors.can_repeat
         return odds - repeat, repeat
 
     def log_own_weight(self) -> float:
         """What turns the sampler's log likelihood, which is in units of the own weight, into a true one."""
-        own = np.maximum(1 - np.add.reduceat(self.shares, self._firsts), OWN_FLOOR)
-        return float((np.log(own) * self.lengths[self._tied]).sum(dtype=np.float64))
+        return float((np.log(self._own_weights()) * self.lengths).sum(dtype=np.float64))
 
     def influenced(self) -> float:
         """The mean borrowed share of the documents that have sources."""
-        return float(self.shares.sum(dtype=np.float64)) / max(len(self._tied), 1)
+        return float(self.shares.sum(dtype=np.float64)) / max(len(self.lengths), 1)
 
     def learn(self, credit: Credit) -> None:
-        priors = self.priors
-        tokens = credit.topical + credit.repeated
-        taken = tokens * self._discount
-        own = np.maximum(self.tie_lengths - self._document_sum(tokens), OWN_FLOOR * self.tie_lengths) * self._discount
-        leap = self._learn_totals(taken, credit.repeated * self._discount)
-        got, expected = (np.bincount(priors.kind, values) + 1 for values in (taken, own * priors.odds))
-        odds = (got / expected).astype(np.float32)[priors.kind] * priors.odds
-        for pool in self._pools:
-            odds *= pool.affinity(taken, own * odds)
-        shares = (CONCENTRATION * self._as_shares(odds) + tokens) / (CONCENTRATION + self.tie_lengths)
-        self.shares[:] = shares * leap / (1 + (leap - 1) * self._document_sum(shares))
+        priors, tokens = self.priors, credit.topical + credit.repeated
+        arrays = tokens, credit.repeated, self.shares, priors.odds, priors.kind, priors.can_repeat
+        taken, own, by_kind, totals = _tally(self._starts, self.lengths, *arrays, self._kinds)
+        odds = (by_kind[0] / by_kind[1]).astype(np.float32)[priors.kind] * priors.odds
+        rates = self._authors.affinity(self._document_sums(taken), own * self._document_sums(odds))
+        odds *= np.repeat(rates, self._counts)
+        odds *= self._pairs.affinity(taken, np.repeat(own, self._counts) * odds)
+        _set_shares(self._starts, self.lengths, odds, tokens, self._learn_totals(*totals), self.shares)
 
-    def _learn_totals(self, taken: np.ndarray, repeated: np.ndarray) -> np.float32:
+    def _learn_totals(self, taken: float, expected: float, repeated: float, not_repeated: float) -> float:
         """Update the repeat share, and return the factor by which to stretch this step of all the odds."""
-        can_repeat, expected = self.priors.can_repeat, self.shares * self.tie_lengths * self._discount
-        got_repeats, expected_repeats = repeated.sum(), self.repeat_share[0] * (expected * can_repeat).sum()
-        got = np.array([got_repeats, taken.sum() - got_repeats]) + 1
-        gains = got / (np.array([expected_repeats, expected.sum() - expected_repeats]) + 1)
-        before = np.array([got_repeats, (taken * can_repeat).sum() - got_repeats]) + 1
-        after = before * np.clip(gains**_STRETCH, 1 / _LONGEST_LEAP, _LONGEST_LEAP)
-        self.repeat_share[0] = after[0] / after.sum()
-        return np.float32(after.sum() / before.sum())
+        repeat_odds = self.repeat_share[0] / (1 - self.repeat_share[0])
+        steps = np.log([taken / expected, repeated / not_repeated / repeat_odds])
+        growth = np.where(steps * self.stretch > 0, 1.3, 0.4)
+        self.stretch[:] = np.copysign(np.clip(abs(self.stretch) * growth, 0.2, _MOST_STRETCH), steps)
+        leaps = np.exp(np.clip(steps * abs(self.stretch), -_LONGEST_LEAP, _LONGEST_LEAP))
+        self.repeat_share[0] = np.clip(1 / (1 + not_repeated / (repeated * leaps[1])), 0.01, MOST_REPEAT_SHARE)
+        return float(leaps[0])
 
-    def _as_shares(self, odds: np.ndarray) -> np.ndarray:
-        return odds / (1 + self._document_sum(odds))
+    def _own_weights(self) -> np.ndarray:
+        return np.maximum(1 - self._document_sums(self.shares), OWN_FLOOR)
 
-    def _document_sum(self, values: np.ndarray) -> np.ndarray:
-        return np.repeat(np.add.reduceat(values, self._firsts), self._counts)
+    def _document_sums(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self._starts[:-1])
+
+
+@kernel
+def _tally(
+    starts: np.ndarray,
+    lengths: np.ndarray,
+    tokens: np.ndarray,
+    repeated: np.ndarray,
+    shares: np.ndarray,
+    odds: np.ndarray,
+    kind: np.ndarray,
+    can_repeat: np.ndarray,
+    kinds: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, tuple[float, float, float, float]]:
+    """Each tie's and document's own credit; credit and exposure by kind; and the sums for `_learn_totals`."""
+    taken, own = np.empty(len(tokens), np.float32), np.empty(len(lengths), np.float32)
+    by_kind = np.ones((2, kinds))
+    all_taken = all_expected = all_repeated = not_repeated = 1.0
+    for document, length in enumerate(lengths):
+        # A long document is one witness, not thousands: its tokens count as in a Dirichlet-multinomial.
+        discount, left = CONCENTRATION / (CONCENTRATION + length), length
+        ties = range(np.uint64(starts[document]), np.uint64(starts[document + 1]))
+        for tie in ties:
+            left -= tokens[tie]
+        own[document] = max(left, OWN_FLOOR * length) * discount
+        for tie in ties:
+            taken[tie] = tokens[tie] * discount
+            by_kind[0, kind[tie]] += taken[tie]
+            by_kind[1, kind[tie]] += own[document] * odds[tie]
+            all_taken += taken[tie]
+            all_expected += shares[tie] * length * discount
+            all_repeated += repeated[tie] * discount
+            not_repeated += max(tokens[tie] - repeated[tie], 0) * discount * can_repeat[tie]
+    return taken, own, by_kind, (all_taken, all_expected, all_repeated, not_repeated)
+
+
+@kernel
+def _affinity(
+    starts: np.ndarray,
+    groups: np.ndarray,
+    parts: np.ndarray,
+    group_count: int,
+    self_weight: np.ndarray,
+    prior: np.ndarray,
+    taken: np.ndarray,
+    expected: np.ndarray,
+) -> np.ndarray:
+    sums, affinity = np.zeros((group_count, 2), np.float32), np.empty(len(taken), np.float32)
+    for member in range(len(taken)):
+        for at in range(np.uint64(starts[member]), np.uint64(starts[member + 1])):
+            sums[groups[at], 0] += parts[at] * taken[member]
+            sums[groups[at], 1] += parts[at] * expected[member]
+    for member in range(len(taken)):
+        got, due = -self_weight[member] * taken[member], -self_weight[member] * expected[member]
+        for at in range(np.uint64(starts[member]), np.uint64(starts[member + 1])):
+            got += parts[at] * sums[groups[at], 0]
+            due += parts[at] * sums[groups[at], 1]
+        affinity[member] = (max(got, 0) + prior[member]) / (max(due, 0) + prior[member])
+    return affinity
+
+
+@kernel
+def _set_shares(
+    starts: np.ndarray, lengths: np.ndarray, odds: np.ndarray, tokens: np.ndarray, leap: float, shares: np.ndarray
+) -> None:
+    for document, length in enumerate(lengths):
+        ties = range(np.uint64(starts[document]), np.uint64(starts[document + 1]))
+        all_odds = all_tokens = 0.0
+        for tie in ties:
+            all_odds += odds[tie]
+            all_tokens += tokens[tie]
+        prior, mass = CONCENTRATION / (1 + all_odds), CONCENTRATION + length
+        scale = leap / (mass + (leap - 1) * (prior * all_odds + all_tokens))
+        for tie in ties:
+            shares[tie] = (prior * odds[tie] + tokens[tie]) * scale
