@@ -29,7 +29,7 @@ def train_chain(
     starts: np.ndarray,
     allowed: np.ndarray,
     seed: int,
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Chain:
     """AdaGrad on the log-likelihood, one sequence at a time, averaged over the later passes.
 
@@ -48,7 +48,7 @@ def train_chain(
             for total, values in zip(mean, chain, strict=True):
                 total += values / (epochs - epochs // 2)
         if progress:
-            progress("Training the tagger", epoch + 1, epochs)
+            progress(epoch + 1, epochs)
     return mean
 
 

@@ -1,6 +1,7 @@
 """Training a tagger, given the topics of its corpus."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -58,20 +59,23 @@ def train(
     affinities, seen = _affinities(terms, spelling, spans), np.unique(text_keys(examples["tokens"]))
     had_links = social is not None and bool(labelled[network.link_rows[0]].any())
 
-    def learn(rows: np.ndarray, tags: pl.Series) -> Tagger:
+    def learn(rows: np.ndarray, tags: pl.Series, stage: str) -> Tagger:
+        report = partial(progress, stage) if progress else None
         keys, features = _number_features(extractor, network, rows)
         allowed = np.array([[not to.startswith("I-") or to[2:] == at[2:] for to in names] for at in [*names, "O"]])
-        chain = train_chain(features, _number_labels(tags, names), flatten(tags)[1], allowed, seed, progress)
+        chain = train_chain(features, _number_labels(tags, names), flatten(tags)[1], allowed, seed, report)
         useful = np.abs(chain.weights).max(1) > 1e-3
         chain = Chain(chain.weights[useful], chain.transitions)
         return Tagger(extractor, Labeller(names, keys[useful], chain, affinities, seen, had_links))
 
-    tagger = learn(labelled, examples["tags"])
+    tagger = learn(labelled, examples["tags"], "Training the tagger")
     guessed = _confident_guesses(tagger, network, labelled)
     if not len(guessed):
         return tagger
     both = pl.concat([examples.select("tags", row=np.flatnonzero(labelled)), guessed]).sort("row")
-    return learn(np.isin(np.arange(len(labelled)), both["row"]), both["tags"])
+    return learn(
+        np.isin(np.arange(len(labelled)), both["row"]), both["tags"], "Training it again, on unlabelled text too"
+    )
 
 
 def _confident_guesses(tagger: Tagger, network: Network, labelled: np.ndarray) -> pl.DataFrame:
