@@ -120,6 +120,8 @@ def connect(cluster: Any, processes: int) -> Iterator[Workers]:
     except ImportError as error:
         raise SwaymapError("Fitting on a cluster needs Dask: pip install 'swaymap[cluster]'.") from error
     with ExitStack() as stack:
+        if cluster == "":  # an unset variable in a script
+            raise SwaymapError('Give the cluster as the address of a Dask scheduler, or as "local".')
         if cluster == "local":
             cluster = stack.enter_context(local_cluster(processes))
         if not isinstance(cluster, Client):
