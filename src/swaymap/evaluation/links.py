@@ -119,8 +119,7 @@ def auc(score: pl.Expr, is_positive: pl.Expr) -> pl.Expr:
 def compare(labelled: pl.DataFrame, scores: dict[str, np.ndarray], seed: int = 0) -> pl.DataFrame:
     """Each method's mean AUC and its difference from the first method's, with paired bootstrap intervals."""
     aucs = {method: document_aucs(labelled, values)[:, None] for method, values in scores.items()}
-    table = summarise(aucs, seed, measures=("auc",)).drop("measure").rename({"value": "auc"})
-    return table.with_columns(documents=len(next(iter(aucs.values()))))
+    return summarise(aucs, seed, measures=("auc",)).drop("measure").rename({"value": "auc"})
 
 
 def _titled(progress: Progress | None, title: str) -> Progress | None:
