@@ -85,3 +85,15 @@ def test_senses_follow_their_tokens_through_regrouping(chain):
     np.add.at(counts, ((first + words.senses)[has_senses], text.topics[has_senses]), 1)
     assert counts.sum() > 1000
     np.testing.assert_array_equal(words.tables.sense_counts, counts)
+
+
+@pytest.mark.parametrize("missing", ["text", "authors"])
+@pytest.mark.parametrize("kept_every", [2, 1000])
+def test_documents_may_lack_words_or_authors(missing, kept_every):
+    network = swaymap.simulate(10, 100, 2).network
+    documents = network.documents.with_columns(pl.when(pl.row_index() % kept_every == 0).then(missing).alias(missing))
+    model = swaymap.fit(build_network(documents=documents, links=network.links), topics=2, sweeps=8, model="paper")
+    assert model.ties["strength"].is_between(0, 1).all()
+    assert model.ties["error"].is_finite().all()
+    np.testing.assert_allclose(model.tie_topics.sum(1), model.ties["strength"], atol=1e-6)
+    np.testing.assert_allclose(model.document_topics.sum(1), 1, rtol=1e-5)

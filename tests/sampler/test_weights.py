@@ -4,7 +4,7 @@ import scipy.sparse as sp
 
 from swaymap.sampler.credit import Credit
 from swaymap.sampler.repeats import repeat_chances
-from swaymap.sampler.weights import Pool, TiePriors, TieWeights
+from swaymap.sampler.weights import LEAST_POOL_PRIOR, POOL_PRIOR, Pool, TiePriors, TieWeights
 
 DOCUMENTS, LENGTH = 200, 60
 
@@ -16,16 +16,17 @@ def test_a_ties_affinity_comes_from_the_other_ties_of_its_groups():
     pool = Pool(sp.csr_array(members))
     for tie, affinity in enumerate(pool.affinity(taken, expected)):
         overlap = members @ members[tie] * (np.arange(30) != tie)
-        assert affinity == pytest.approx((overlap @ taken + pool.prior[tie]) / (overlap @ expected + pool.prior[tie]))
+        witnesses = overlap.sum() / max(members[tie] @ members[tie], 1e-6)
+        prior = max(POOL_PRIOR / (1 + witnesses) ** 2, LEAST_POOL_PRIOR)
+        assert affinity == pytest.approx((overlap @ taken + prior) / (overlap @ expected + prior), rel=1e-5)
 
 
 def learned_weights(tokens, can_repeat):
     """Each document has two ties, one to each of two groups, which give it these tokens: a quarter as repeats."""
     group = np.tile([0, 1], DOCUMENTS)
-    members = sp.csr_array(np.eye(2, dtype=np.float32)[group])
-    priors = TiePriors(
-        np.arange(len(group)) // 2, np.ones(len(group), "f"), 0 * group, np.array(can_repeat)[group], [members]
-    )
+    author, pairs = sp.csr_array(np.ones((DOCUMENTS, 1), "f")), sp.csr_array(np.eye(2, dtype="f")[group])
+    document, odds = np.arange(len(group)) // 2, np.ones(len(group), "f")
+    priors = TiePriors(document, odds, 0 * group, np.array(can_repeat)[group], author, pairs)
     weights, given = TieWeights(priors, np.full(DOCUMENTS, LENGTH)), np.array(tokens, np.float32)[group]
     repeated = given / 4 * priors.can_repeat
     for _ in range(60):

@@ -55,7 +55,7 @@ class PaperFit:
         slots = self.slots.select("output", "user", "length").with_row_index("slot")
         ties = self.ties.select("output", "user", rivals=pl.len().over("output", "user")).with_row_index("tie")
         joined = ties.join(slots, ["output", "user"], maintain_order="left_right")
-        parts = (1 / (joined["rivals"] * joined["length"])).to_numpy()
+        parts = (1 / (joined["rivals"] * joined["length"].clip(1))).to_numpy()
         of_tie = sp.csr_array((parts, (joined["tie"].to_numpy(), joined["slot"].to_numpy())), (len(ties), len(slots)))
         by_topic = scaled_to(kept_topics(estimates.kept_topics, estimates.kept_parts, topics), estimates.strength)
         strength, error = of_tie @ estimates.strength, np.sqrt((of_tie * of_tie) @ estimates.error**2)
