@@ -157,10 +157,11 @@ def test_unusual_networks_have_whole_views(visit, voters, tangled, tmp_path, mon
         handmade(undated, [("y", "x", None, [0.2, 0.1], 0.1)]).report(tmp_path / "undated.html"),
         handmade([paper("x", ""), paper("y", "a")], [("y", "x", None, [0, 0], 0)]).report(tmp_path / "none.html"),
     ]
-    monkeypatch.setattr(content, "MOST_BYTES", 110_000)
+    monkeypatch.setattr(content, "MOST_BYTES", 180_000)
     paths.append(random_model(0, people=300, papers=400).report(tmp_path / "cut.html"))
     for path in paths:
         assert visit(path).evaluate(CRAWL, 5)["faults"] == [], path.name
+    assert "this topic has no map" in visit(paths[-1], "#/topic?id=1").locator("main").inner_text()
 
 
 def test_a_concept_shows_who_used_it_first(visit, report, model):

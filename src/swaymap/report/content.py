@@ -24,56 +24,66 @@ MOST_BYTES = 14_500_000
 MOST_PEOPLE = 10_000
 PAIRS, FEWER_PAIRS = 8, 3  # in each of a featured person's lists, and in another's
 TIES, FEWER_TIES = 3, 1
-_DETAIL_WITH_EVERY_PERSON, _DETAIL_WITH_EVERY_MAP = 0.5, 0.1
+_DETAIL_WITH_EVERY_PERSON, _DETAIL_WITH_EVERY_MAP = 0.5, 0.125
+_BYTES_PER_PAIR = 300  # roughly, with its share of ties, documents and people
 _WANTED = pl.Schema({"influencer": pl.Int32, "influenced": pl.Int32, "topic": pl.Int32, "ties": pl.Int32})
 
 
 def page_data(fitted: Fitted, title: str, pseudonyms: bool = False, concepts: Sequence[str] = ()) -> str:
-    """JSON that is safe inside a script element. While it is too large, fewer people and then fewer maps are kept."""
+    """JSON that is safe inside a script element, in as much detail as fits."""
     findings, detail = Findings(fitted, concepts), 1.0
-    while len(text := _as_json(_content(findings, detail, pseudonyms) | {"title": title})) > MOST_BYTES:
-        if detail < 1e-3:
-            raise SwaymapError(f"A report of {fitted.topic_count:,} topics does not fit in {MOST_BYTES / 1e6:.0f} MB.")
-        detail *= min(0.5, (MOST_BYTES / len(text)) ** 2)
-    return text.decode()
+    while detail > 1e-3:
+        cut = Cut(findings, detail)
+        if _BYTES_PER_PAIR * cut.wanted.n_unique(PAIR) <= MOST_BYTES:  # spares building what cannot fit
+            text = _as_json(_content(findings, cut, pseudonyms) | {"title": title})
+            if len(text) <= MOST_BYTES:
+                return text.decode()
+        detail /= 2
+    raise SwaymapError(f"A report of {fitted.topic_count:,} topics does not fit in {MOST_BYTES / 1e6:.0f} MB.")
 
 
-def _content(findings: Findings, detail: float, pseudonyms: bool) -> Json:
+class Cut:
+    """What a page keeps. As `detail` falls from 1, fewer people are featured, then fewer listed, then maps go."""
+
+    def __init__(self, findings: Findings, detail: float) -> None:
+        self.featured = findings.order[: int(MOST_FEATURED * detail)]
+        self.listed = findings.order[: int(MOST_PEOPLE * min(1, detail / _DETAIL_WITH_EVERY_PERSON))]
+        self.mapped = int(len(findings.topics) * min(1, detail / _DETAIL_WITH_EVERY_MAP))
+        self.topics = [*findings.topics[: self.mapped], *map(without_map, findings.topics[self.mapped :])]
+        self.boards: list[tuple[int | None, Json]] = [(None, findings.overall), *enumerate(self.topics)]
+        self.wanted = self._wanted_pairs(findings)
+
+    def _wanted_pairs(self, findings: Findings) -> pl.DataFrame:
+        """Every pair of people that the page draws an arrow for or lists, as `evidence.pair_table` takes them."""
+        maps = [(topic, made["users"]["map"]) for topic, made in self.boards]
+        maps += [(None, concept["map"]) for concept in findings.concepts]
+        arrows = [(*step, topic, TIES) for topic, drawn in maps for step in steps_in(drawn)]
+        others = self.listed[len(self.featured) :]
+        lists = [
+            pl.DataFrame(arrows, _WANTED, orient="row"),
+            strongest_pairs(findings.flow, self.featured, PAIRS).with_columns(topic=None, ties=TIES),
+            strongest_pairs(findings.flow, others, FEWER_PAIRS).with_columns(topic=None, ties=FEWER_TIES),
+            findings.topic_pairs.filter(pl.col("person").is_in(self.featured)).with_columns(ties=FEWER_TIES),
+        ]
+        return pl.concat(each.select(_WANTED.names()).cast(_WANTED) for each in lists)
+
+
+def _content(findings: Findings, cut: Cut, pseudonyms: bool) -> Json:
     fitted, timescale = findings.fitted, findings.timescale
-    mapped = int(fitted.topic_count * min(1, detail / _DETAIL_WITH_EVERY_MAP))
-    topics = [topic if number < mapped else without_map(topic) for number, topic in enumerate(findings.topics)]
-    boards: dict[int | None, Json] = dict([(None, findings.overall), *enumerate(topics)])
-    featured = findings.order[: int(MOST_FEATURED * detail)]
-    searched = findings.order[: int(MOST_PEOPLE * min(1, detail / _DETAIL_WITH_EVERY_PERSON))]
-
-    pairs = evidence.pair_table(findings.flow, _wanted_pairs(findings, boards, featured, searched))
-    named = [rows_in(made["users"]) for made in boards.values()] + [concept["people"] for concept in findings.concepts]
-    rows = _union(searched, findings.surprises["shown"], *pairs.select(PAIR), *named)
-    rows = findings.order[np.isin(findings.order, rows)]
-    people = people_table(findings.flow, findings.found, rows, findings.interests, timescale)
-    choices = findings.choices.filter(pl.col("row").is_in(featured)).select("row", main_topics="topic")
-    listed_pairs = np.select([np.isin(rows, featured), np.isin(rows, searched)], [PAIRS, FEWER_PAIRS], 0)
-
-    steps = set().union(*(steps_in(made["documents"]["map"]) for made in boards.values()))
-    steps |= {tuple(a["link"]) for concept in findings.concepts for a in concept["map"]["direct"] if a["link"]}
-    tie_rows = _union(pairs["ties"].explode().drop_nulls(), evidence.ties_between(fitted, steps))
     dates = evidence.output_dates(fitted, timescale, pseudonyms)
-    ties = evidence.tie_table(fitted, tie_rows, dates, with_words=not pseudonyms)
+    pairs = evidence.pair_table(findings.flow, cut.wanted)
+    people = _people(findings, cut)
+    ties = evidence.tie_table(fitted, _tie_rows(findings, cut, pairs), dates, with_words=not pseudonyms)
+    documents = evidence.document_table(fitted, _document_rows(findings, cut, ties), dates, people["row"].to_numpy())
     words = ties["words"].explode().drop_nulls().value_counts().sort("count", "words", descending=True)["words"]
-    named = [rows_in(made["documents"]) for made in boards.values()] + [topic["typical"] for topic in topics]
-    named += [[entry["document"] for entry in concept["first"]] for concept in findings.concepts]
-    documents = evidence.document_table(
-        fitted, _union(ties["document"], ties["target"].drop_nulls(), *named), dates, rows
-    )
-
     kept = Kept(
-        len(people),
-        len(featured),
-        len(documents),
-        len(ties),
-        mapped,
-        len(findings.concepts),
-        int(findings.flow.crowded.sum()),
+        people=len(people),
+        featured=len(cut.featured),
+        documents=len(documents),
+        ties=len(ties),
+        mapped_topics=cut.mapped,
+        concepts=len(findings.concepts),
+        crowded_ties=int(findings.flow.crowded.sum()),
     )
     return {
         "version": __version__,
@@ -87,10 +97,10 @@ def _content(findings: Findings, detail: float, pseudonyms: bool) -> Json:
         "method": method(fitted),
         "omitted": omissions(fitted, kept, pseudonyms),
         "overall": findings.overall,
-        "topics": topics,
+        "topics": cut.topics,
         "concepts": findings.concepts,
         "surprises": findings.surprises,
-        "people": listed(people, choices).with_columns(pairs=listed_pairs),
+        "people": people,
         "pairs": pairs,
         "ties": ties.with_columns(pl.col("words").cast(pl.List(pl.Enum(words))).to_physical()),
         "words": words.to_list(),
@@ -98,23 +108,28 @@ def _content(findings: Findings, detail: float, pseudonyms: bool) -> Json:
     }
 
 
-def _wanted_pairs(
-    findings: Findings, boards: dict[int | None, Json], featured: np.ndarray, searched: np.ndarray
-) -> pl.DataFrame:
-    """Every pair of people that the page draws an arrow for or lists, as `evidence.pair_table` takes them."""
-    maps = [(topic, made["users"]["map"]) for topic, made in boards.items()]
-    maps += [(None, concept["map"]) for concept in findings.concepts]
-    arrows = [(*step, topic, TIES) for topic, drawn in maps for step in steps_in(drawn)]
-    lists = [
-        strongest_pairs(findings.flow, featured, PAIRS).with_columns(topic=None, ties=TIES),
-        strongest_pairs(findings.flow, searched[len(featured) :], FEWER_PAIRS).with_columns(
-            topic=None, ties=FEWER_TIES
-        ),
-        findings.topic_pairs.filter(pl.col("person").is_in(featured)).with_columns(ties=FEWER_TIES),
-    ]
-    return pl.concat(
-        [pl.DataFrame(arrows, _WANTED, orient="row"), *(each.select(_WANTED.names()).cast(_WANTED) for each in lists)]
-    )
+def _people(findings: Findings, cut: Cut) -> pl.DataFrame:
+    """Everyone whom the page names, in order. `pairs` is how far down a person's lists are known to be complete."""
+    named = [rows_in(made["users"]) for _, made in cut.boards] + [concept["people"] for concept in findings.concepts]
+    rows = _union(cut.listed, findings.surprises["shown"], *cut.wanted.select(PAIR), *named)
+    rows = findings.order[np.isin(findings.order, rows)]
+    table = people_table(findings.flow, findings.found, rows, findings.interests, findings.timescale)
+    choices = findings.choices.filter(pl.col("row").is_in(cut.featured)).select("row", main_topics="topic")
+    complete = np.select([np.isin(rows, cut.featured), np.isin(rows, cut.listed)], [PAIRS, FEWER_PAIRS], 0)
+    return listed(table, choices).with_columns(pairs=complete)
+
+
+def _tie_rows(findings: Findings, cut: Cut, pairs: pl.DataFrame) -> np.ndarray:
+    steps = set().union(*(steps_in(made["documents"]["map"]) for _, made in cut.boards))
+    arrows = (arrow for concept in findings.concepts for arrow in concept["map"]["direct"])
+    steps |= {tuple(arrow["link"]) for arrow in arrows if arrow["link"]}
+    return _union(pairs["ties"].explode().drop_nulls(), evidence.ties_between(findings.fitted, steps))
+
+
+def _document_rows(findings: Findings, cut: Cut, ties: pl.DataFrame) -> np.ndarray:
+    named = [rows_in(made["documents"]) for _, made in cut.boards] + [topic["typical"] for topic in cut.topics]
+    first_uses = (entry["document"] for concept in findings.concepts for entry in concept["first"])
+    return _union(ties["document"], ties["target"].drop_nulls(), first_uses, *named)
 
 
 def _union(*rows: Iterable[int]) -> np.ndarray:

@@ -47,9 +47,8 @@ class Findings:
         self.overall = self._boards(self.flow, self.found)
         for of, made in self.overall.items():
             nodes = made["map"]["nodes"]
-            for node, topic in zip(
-                nodes, main_topics(fitted, of, np.array([node["row"] for node in nodes], int)), strict=True
-            ):
+            rows = np.array([node["row"] for node in nodes], int)
+            for node, topic in zip(nodes, main_topics(fitted, of, rows), strict=True):
                 node["topic"] = topic
         leading = leading_topics(self.flow, self.order).with_row_index()
         is_featured = pl.col("row").is_in(self.order[:MOST_FEATURED])
