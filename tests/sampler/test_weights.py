@@ -52,6 +52,10 @@ def test_a_wholly_borrowed_document_keeps_finite_odds():
 
 
 def test_a_sources_chances_sum_to_one_and_rise_with_use():
-    chances = repeat_chances(sp.csr_array([[3, 0, 1], [0, 0, 0], [0, 2, 0]], dtype="f")).toarray()
+    words = sp.csr_array([[3, 0, 1], [0, 0, 0], [0, 2, 0]], dtype="f")
+    no_titles, evenly = sp.csr_array((3, 3), dtype="f"), np.full(3, 0.1)
+    chances = repeat_chances(words, no_titles, evenly).toarray()
     np.testing.assert_allclose(chances.sum(1), [1, 0, 1], rtol=1e-6)
     assert chances[0, 0] > chances[0, 2] > chances[0, 1] == 0
+    assert repeat_chances(words, no_titles, np.array([0.1, 0.1, 0.01]))[0, 2] > chances[0, 2]
+    assert repeat_chances(words, sp.csr_array(np.eye(3, k=2, dtype="f")), evenly)[0, 2] > chances[0, 2]

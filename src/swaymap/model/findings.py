@@ -7,6 +7,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.influence.fitted import TIE_SCHEMA
+from swaymap.sampler.rows import narrow, scaled_to
 from swaymap.sampler.vectors import kernel
 
 _NEGLIGIBLE = 0.02  # of a document's largest topic
@@ -35,18 +36,7 @@ def main_topics(mixes: np.ndarray, topics: int) -> sp.csr_array:
 def kept_topics(topics: np.ndarray, parts: np.ndarray, topic_count: int) -> sp.csr_array:
     kept = parts > 0
     starts = np.concatenate([[0], np.cumsum(np.count_nonzero(kept, axis=1))])
-    return sp.csr_array((parts[kept], topics[kept].astype(np.int32), _narrow(starts)), (len(parts), topic_count))
-
-
-def scaled_to(rows: sp.csr_array, totals: np.ndarray | np.float32) -> sp.csr_array:
-    """The same rows, each summing to its total."""
-    factors = totals / np.maximum(rows @ np.ones(rows.shape[1], np.float32), np.float32(1e-30))
-    values = (rows.data * np.repeat(factors, np.diff(rows.indptr))).astype(np.float32, copy=False)
-    return sp.csr_array((values, rows.indices.astype(np.int32, copy=False), _narrow(rows.indptr)), rows.shape)
-
-
-def _narrow(starts: np.ndarray) -> np.ndarray:
-    return starts.astype(np.int32, copy=False) if starts[-1] < 2**31 else starts
+    return sp.csr_array((parts[kept], topics[kept].astype(np.int32), narrow(starts)), (len(parts), topic_count))
 
 
 @kernel

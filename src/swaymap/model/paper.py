@@ -7,12 +7,13 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.model.corpus import Corpus
-from swaymap.model.findings import Findings, kept_topics, main_topics, scaled_to, tie_table
+from swaymap.model.findings import Findings, kept_topics, main_topics, tie_table
 from swaymap.model.options import Options
 from swaymap.model.priors import lead_authors
 from swaymap.network.outputs import tie_sources
 from swaymap.sampler.chain import Estimates
 from swaymap.sampler.paper import PaperChain, Pieces
+from swaymap.sampler.rows import scaled_to
 from swaymap.sampler.words import PlainWords
 from swaymap.text.vocabulary import Tokens
 

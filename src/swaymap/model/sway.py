@@ -6,7 +6,7 @@ import scipy.sparse as sp
 
 from swaymap.model.acts import act_strengths
 from swaymap.model.corpus import Corpus
-from swaymap.model.findings import Findings, kept_topics, main_topics, scaled_to, tie_table
+from swaymap.model.findings import Findings, kept_topics, main_topics, tie_table
 from swaymap.model.options import Options
 from swaymap.model.priors import tie_priors
 from swaymap.model.texts import Texts
@@ -14,6 +14,7 @@ from swaymap.network.outputs import tie_sources
 from swaymap.sampler.chain import Estimates
 from swaymap.sampler.randomness import stream_key
 from swaymap.sampler.repeats import repeat_chances
+from swaymap.sampler.rows import scaled_to
 from swaymap.sampler.shard import ShardTies
 from swaymap.sampler.sway import SwayChain
 from swaymap.sampler.words import PlainWords
@@ -27,7 +28,9 @@ class SwayFit:
         documents = len(corpus.original)
         sources, rows = np.unique(np.where(target >= 0, corpus.original[target], documents + user), return_inverse=True)
         cited, mentioned = sources[sources < documents], sources[sources >= documents] - documents
-        chances = repeat_chances(document_words[cited])
+        titles = corpus.network.documents.select(text=pl.col("title").gather(cited).fill_null(""))
+        share = np.bincount(document_words.indices, minlength=len(texts.vocabulary)) / documents
+        chances = repeat_chances(document_words[cited], texts.vocabulary.count(titles), share)
         chances.resize((len(sources), chances.shape[1]))
         starts = np.searchsorted(ties["output"].to_numpy(), np.arange(documents + 1))
         shard_ties = ShardTies(starts, rows.astype(np.uint32), cited, chances)

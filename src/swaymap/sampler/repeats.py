@@ -6,10 +6,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from swaymap.sampler.draw import TokenState
+from swaymap.sampler.rows import scaled_to
 from swaymap.sampler.team import Team, even_spans
 from swaymap.sampler.vectors import kernel
 
 EMPHASIS = np.float32(1.25)  # a word that a source uses often is passed on more than in proportion
+RARITY = 0.5  # and so is a rare word, by this power of its inverse document frequency
+TITLE_SHARE = 0.25  # of what a source with a title passes on
 
 
 class Repeats(NamedTuple):
@@ -82,9 +85,12 @@ def _match(
             place_of[word] = 0
 
 
-def repeat_chances(source_words: sp.csr_array) -> sp.csr_array:
-    """Each source's chance of passing on each of its words, from its word counts."""
-    weights = source_words.data**EMPHASIS
-    totals = sp.csr_array((weights, source_words.indices, source_words.indptr), source_words.shape).sum(1)
-    chances = weights / np.repeat(totals, np.diff(source_words.indptr))
-    return sp.csr_array((chances.astype(np.float32), source_words.indices, source_words.indptr), source_words.shape)
+def repeat_chances(source_words: sp.csr_array, title_words: sp.csr_array, document_share: np.ndarray) -> sp.csr_array:
+    """Each source's chance of passing on each word, from its counts and the share of all documents that have each."""
+    rarity = (np.log1p(1 / np.maximum(document_share, 1e-9)) ** RARITY).astype(np.float32)
+
+    def shares(counts: sp.csr_array, total: float) -> sp.csr_array:
+        weights = counts.data**EMPHASIS * rarity[counts.indices]
+        return scaled_to(sp.csr_array((weights, counts.indices, counts.indptr), counts.shape), np.float32(total))
+
+    return scaled_to(shares(source_words, 1 - TITLE_SHARE) + shares(title_words, TITLE_SHARE), np.float32(1))

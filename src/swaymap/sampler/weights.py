@@ -17,7 +17,7 @@ POOL_PRIOR, LEAST_POOL_PRIOR = 30.0, 0.3
 # Plain updates move the overall borrowed share so slowly that it would depend on its start. They are stretched,
 # and less so after each change of direction.
 _MOST_STRETCH, _LONGEST_LEAP = 6.0, 0.2
-MOST_REPEAT_SHARE = 0.7  # beside a source's words, the likelihood alone would give its topics no weight at all
+MOST_REPEAT_SHARE = 0.6  # beside a source's words, the likelihood alone would give its topics no weight at all
 
 
 class TiePriors(NamedTuple):
