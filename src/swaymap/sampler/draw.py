@@ -25,6 +25,8 @@ from swaymap.sampler.vectors import (
     with_topic,
 )
 
+_AHEAD = 128  # tokens
+
 
 class TokenState(NamedTuple):
     starts: np.ndarray  # int64: document d holds tokens starts[d] to starts[d + 1]
@@ -87,56 +89,55 @@ def draw_documents(
     surprise, pull = evidence
     width, first_token = len(columns) * LANES, starts[first]
 
-    # For each document in flight. The weights include the topics' scale.
-    counts, priors = local_rows(columns), local_rows(columns)
-    own_weights, borrowed_weights, sums_so_far = local_rows(columns), local_rows(columns), local_rows(columns)
-    token_of, end_of, topic_of = local_lanes(np.uint64), local_lanes(np.uint64), local_lanes(np.uint32)
-    own_mass, topical = local_lanes(np.float32), local_lanes(np.float32)
+    # For each document in flight.
+    own, sums_so_far, by_lane = local_rows(columns), local_rows(columns), local_rows((0,))
+    token_of, end_of, sources_of = local_lanes(np.uint64), local_lanes(np.uint64), local_lanes(np.uint64)
+    topic_of, own_mass, topical = local_lanes(np.uint32), local_lanes(np.float32), local_lanes(np.float32)
     for_topic, for_origin = local_lanes(np.float32), local_lanes(np.float32)
-    by_lane = local_rows((0,))
     for turn in range(LANES):
         token_of[turn] = end_of[turn] = 0
         store(sums_so_far, turn, width - LANES, splat(0))
     waiting, turns = first, LANES
 
     while True:
+        # Take each document's next token out of its counts, and let a new document replace each finished one.
         turn = 0
         while turn < turns:
-            token = token_of[turn]
-            if token == end_of[turn]:
+            at = np.uint64(turn)
+            if token_of[at] == end_of[at]:
                 while waiting < stop and starts[waiting] == starts[waiting + 1]:
                     waiting += 1
-                if waiting == stop:  # the last document in flight takes this one's place
+                if waiting == stop:
                     turns -= 1
-                    token_of[turn], end_of[turn], own_mass[turn] = token_of[turns], end_of[turns], own_mass[turns]
+                    token_of[at], end_of[at] = token_of[turns], end_of[turns]
+                    sources_of[at], own_mass[at] = sources_of[turns], own_mass[turns]
                     for column in range(0, width, LANES):
-                        store(counts, turn, column, load(counts, turns, column))
-                        store(priors, turn, column, load(priors, turns, column))
-                        store(own_weights, turn, column, load(own_weights, turns, column))
-                        store(borrowed_weights, turn, column, load(borrowed_weights, turns, column))
+                        store(own, at, column, load(own, turns, column))
                     continue
-                token, end_of[turn] = np.uint64(starts[waiting]), starts[waiting + 1]
-                token_of[turn] = token
+                token_of[at], end_of[at], sources_of[at] = starts[waiting], starts[waiting + 1], borrowed_row[waiting]
+                sums, own_tokens = splat(0), 0
                 for column in range(0, width, LANES):
-                    store(counts, turn, column, splat(0))
-                    store(priors, turn, column, load(habit, waiting, column))
-                    sources = load(borrowed, borrowed_row[waiting], column)
-                    store(borrowed_weights, turn, column, sources * load(scales, 0, column))
+                    store(own, at, column, load(habit, waiting, column))
+                    sums = sums + load(habit, waiting, column)
                     prefetch(habit, waiting + 2, column)
-                for other in range(token, end_of[turn]):
-                    counts[turn, topics[other]] += np.float32(is_own[other])
-                sums = splat(0)
-                for column in range(0, width, LANES):
-                    both = load(counts, turn, column) + load(priors, turn, column)
-                    store(own_weights, turn, column, both * load(scales, 0, column))
-                    sums = sums + both
-                own_mass[turn] = last(running_sum(sums))
+                    prefetch(borrowed, sources_of[at], column)
+                # Sixteen interleaved readers defeat the processor's own prefetching.
+                for coming in range(starts[waiting] + _AHEAD, starts[waiting + 1] + _AHEAD, LANES):
+                    prefetch(words, 0, coming)
+                    prefetch(repeated, 0, coming)
+                    prefetch(topics, 0, coming)
+                    prefetch(is_own, 0, coming)
+                    if len(surprise):
+                        prefetch(surprise, 0, coming)
+                        prefetch(pull, 0, coming)
+                for token in range(token_of[at], end_of[at]):
+                    own[at, topics[token]] += np.float32(is_own[token])
+                    own_tokens += is_own[token]
+                own_mass[at] = last(running_sum(sums)) + np.float32(own_tokens)
                 waiting += 1
-
-            at, old, leaving = np.uint64(turn), topics[token], np.float32(is_own[token])
-            count = counts[at, old] - leaving
-            counts[at, old], own_weights[at, old] = count, (count + priors[at, old]) * scales[0, old]
-            own_mass[at] -= leaving
+            token = token_of[at]
+            own[at, topics[token]] -= np.float32(is_own[token])
+            own_mass[at] -= np.float32(is_own[token])
             for column in range(0, width, LANES):
                 prefetch(weights, words[token], column)
             turn += 1
@@ -146,8 +147,9 @@ def draw_documents(
         for turn in range(LANES):
             for_topic[turn], for_origin[turn] = uniform_pair(key, token_of[turn])
 
+        # Weigh the topics, keeping running sums down each lane.
         for at in range(np.uint64(turns)):
-            token, mass = token_of[at], own_mass[at]
+            token, mass, sources = token_of[at], splat(own_mass[at]), sources_of[at]
             word, old = words[token], topics[token]
             if left_out is None:
                 without = (weights[word, old] - np.float32(1) + prior) * rescale[old]
@@ -156,9 +158,8 @@ def draw_documents(
             sums = splat(0)
             for column in range(0, width, LANES):
                 of_word = with_topic(load(weights, word, column) + splat(prior), column, old, without)
-                sums = sums + of_word * (
-                    load(own_weights, at, column) + splat(mass) * load(borrowed_weights, at, column)
-                )
+                of_document = load(own, at, column) + mass * load(borrowed, sources, column)
+                sums = sums + of_word * (of_document * load(scales, 0, column))
                 store(sums_so_far, at, column, sums)
 
         # Find the lane for all documents at once, and then bisect each one's vectors within that lane.
@@ -185,16 +186,15 @@ def draw_documents(
                 )
             choices -= choices // 2
 
+        # Given the topic, draw whether the token is the author's own, and put it back.
         for at in range(np.uint64(turns)):
-            token, topic, mass = token_of[at], min(topic_of[at], last_topic), own_mass[at]
-            total = topical[at] + mass * repeated[token]
-            own = own_weights[at, topic]
-            either = own + mass * borrowed_weights[at, topic]
-            stays = for_origin[at] * total * either < topical[at] * own
+            token, topic, own_total = token_of[at], min(topic_of[at], last_topic), own_mass[at]
+            total = topical[at] + own_total * repeated[token]
+            either = own[at, topic] + own_total * borrowed[sources_of[at], topic]
+            stays = for_origin[at] * total * either < topical[at] * own[at, topic]
             topics[token], is_own[token] = topic, stays
             if len(surprise):
-                surprise[token] = mass / total
-                pull[token] = mass / total * topical[at] * (scales[0, topic] / either)
-            count = counts[at, topic] + np.float32(stays)
-            counts[at, topic], own_weights[at, topic] = count, (count + priors[at, topic]) * scales[0, topic]
-            own_mass[at], token_of[at] = mass + np.float32(stays), token + np.uint64(1)
+                surprise[token] = own_total / total
+                pull[token] = surprise[token] * topical[at] / either
+            own[at, topic] += np.float32(stays)
+            own_mass[at], token_of[at] = own_total + np.float32(stays), token + np.uint64(1)
