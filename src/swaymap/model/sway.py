@@ -11,6 +11,7 @@ from swaymap.model.options import Options
 from swaymap.model.priors import tie_priors
 from swaymap.model.texts import Texts
 from swaymap.network.outputs import tie_sources
+from swaymap.sampler.acts import act_errors
 from swaymap.sampler.chain import Estimates
 from swaymap.sampler.randomness import stream_key
 from swaymap.sampler.repeats import repeat_chances
@@ -47,7 +48,7 @@ class SwayFit:
         if corpus.is_act_tie.any():
             acts = corpus.ties.filter(corpus.is_act_tie)
             strength = act_strengths(corpus, acts, document_topics)
-            ties = pl.concat([ties, tie_table(acts, strength, np.sqrt(strength * np.maximum(1 - strength, 0)))])
+            ties = pl.concat([ties, tie_table(acts, strength, act_errors(strength))])
             items = corpus.outputs.document[acts["output"].to_numpy()]
             order = np.argsort(ties["output"].to_numpy(), kind="stable")
             ties, tie_topics = ties[order], sp.vstack([tie_topics, document_topics[items]], "csr")[order]

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 _STEPS = 40
 _CONCENTRATION = 20.0  # acts: how firmly a user's weights are held to an even split of the common rate
 _FEED_TOP = 5.0  # the newest few entries of a feed are about equally visible
+_DEPENDENCE = 1.5  # a pair's acts share one uncertain weight, so their variances understate that of their sum
 _CHUNK = 1 << 16
 
 
@@ -54,3 +55,8 @@ def credit_acts(actor: np.ndarray, own: np.ndarray, ties: ActTies) -> np.ndarray
         followed = np.bincount(ties.act, credit, len(actor))
         rate = (followed.sum() + 1) / (can_follow.sum() + 2)
     return credit
+
+
+def act_errors(credit: np.ndarray) -> np.ndarray:
+    """A tie either caused its act or did not, so its error is a coin's."""
+    return np.sqrt(_DEPENDENCE * credit * np.maximum(1 - credit, 0))
