@@ -1,6 +1,7 @@
 """Fits on two real worker processes, on loopback."""
 
 import os
+import socket
 import sys
 
 import numpy as np
@@ -22,8 +23,8 @@ def client():
 
 def test_a_local_cluster_listens_on_loopback_alone(client):
     processes = [psutil.Process(pid) for pid in (os.getpid(), *client.run(os.getpid).values())]
-    sockets = [socket for process in processes for socket in process.net_connections()]
-    assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    sockets = [opened for process in processes for opened in process.net_connections()]
+    assert {opened.laddr.ip for opened in sockets if opened.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
 def test_two_workers_match_one_machine_within_the_spread_between_seeds(simulation, model, client):
@@ -64,6 +65,16 @@ def test_a_fit_that_keeps_losing_workers_gives_up(client):
 
     with pytest.warns(UserWarning), pytest.raises(swaymap.SwaymapError, match="lost a worker 10 times"):
         workers.Workers(client).persist(lose)
+
+
+def test_an_address_with_no_scheduler_is_named():
+    import dask
+
+    with socket.socket() as unanswered, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
+        with pytest.raises(swaymap.SwaymapError, match=f"Cannot reach a Dask scheduler at {address}"):
+            swaymap.fit(small_network(), cluster=address)
 
 
 def test_a_missing_extra_is_named(monkeypatch):

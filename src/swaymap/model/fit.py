@@ -120,6 +120,7 @@ class _Job:
     ) -> None:
         self.options, self.progress = options, progress
         self.workers: Workers | None = None
+        self.shared_folder: PathLike | None = None
         self.guide: Guide | None = None
         if knowledge is not None:
             from swaymap.model import guide

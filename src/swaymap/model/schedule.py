@@ -31,6 +31,7 @@ class Schedule:
             self.burn_in = self.sweeps // 2
 
     def run(self, chain: Chain, progress: Progress, between_steps: Callable[[], None]) -> None:
+        """`between_steps` is not called after the last step, since `Chain.finish` reads more of it than the state."""
         while self.sweeps is None or chain.sweeps < self.sweeps:
             if chain.sweeps:
                 between_steps()
@@ -62,5 +63,4 @@ class Schedule:
         # A chain that settled stays converged: on a small corpus, noise alone can pass the limit in a later window.
         stopped_itself = self.burn_in is not None and self.stops_itself and self.burn_in < MOST_BURN_IN
         converged = stopped_itself or self.has_settled()
-        lengths = {"sweeps": self.sweeps, "burn_in": self.burn_in}
-        return {"converged": converged, **lengths, "drift": self.drift(), "trace": self.trace}
+        return {"converged": converged, "burn_in": self.burn_in, "drift": self.drift(), "trace": self.trace}

@@ -22,6 +22,8 @@ from swaymap.model.cluster.part import Part
 MOST_LOSSES = 10
 WAIT_FOR_FIRST, WAIT_FOR_REST = 60.0, 10.0  # seconds, for workers to join or come back
 _LOOPBACK = "127.0.0.1"
+# Ctrl-C reaches every process of a terminal. The coordinator alone should answer it, by closing the workers.
+_IGNORE_INTERRUPTS = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 _parts: dict[tuple[str, str, int], Part] = {}  # on a worker: by client, attempt and shard
 
 Result = TypeVar("Result")
@@ -152,6 +154,7 @@ def local_cluster(processes: int) -> Iterator[Any]:
             memory_limit=0,  # a shard cannot be spilled to disk, so Dask's limit could only pause or kill it
             silence_logs=logging.CRITICAL,
             local_directory=folder,
+            preload=[_IGNORE_INTERRUPTS],
         ) as cluster,
     ):
         yield cluster
