@@ -1,9 +1,6 @@
 """Seven prediction tasks on real corpora: the ranker beside the other methods, an ablation, and the time taken."""
 
-import subprocess
-import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +8,8 @@ import numpy as np
 import polars as pl
 
 import swaymap
-from swaymap.cli.printing import show
+from benchmarks.timing import run_swaymap
+from swaymap.cli.printing import note, show
 from swaymap.evaluation.forecast import try_methods
 from swaymap.evaluation.measures import reliability
 from swaymap.evaluation.split import Split
@@ -26,12 +24,11 @@ TASKS = {
     "r-devel": ("audience",),
     "lastfm-2k": ("audience",),
 }
-ABLATIONS = {"no influence": ("influence",), "no influence or topics": ("influence", "topics")}
 QUERIES = 1000
 
 
 def quality(corpora: Path) -> None:
-    rows, ablations, rankers = [], [], []
+    rows, rankers = [], []
     for corpus, tasks in TASKS.items():
         split = split_corpus(corpora / corpus)
         history = History(swaymap.fit(split.past), Timeline(split.past))
@@ -39,19 +36,15 @@ def quality(corpora: Path) -> None:
             # Items are known by their tags, so one that nobody has tagged yet cannot be asked about.
             cases = split.cases(task, "known" if split.network.links.is_empty() else "new", QUERIES, 0)
             outcomes = try_methods(split, history, task, cases, METHODS)
+            ablated = try_methods(split, history, task, cases, ["ranker"], without=["influence"])["ranker"]
             precision = {method: outcome.figures[:, 0] for method, outcome in outcomes.items()}
-            name = {"corpus": corpus, "task": task}
-            rows.append(name | compare(precision))
+            gain = added(precision["ranker"], ablated.figures[:, 0])
+            rows.append({"corpus": corpus, "task": task} | compare(precision) | {"influence adds": gain})
             rankers.append(outcomes["ranker"])
-            ablated = {
-                label: try_methods(split, history, task, cases, ["ranker"], without=groups)["ranker"].figures[:, 0]
-                for label, groups in ABLATIONS.items()
-            }
-            ablations.append(name | {label: change(precision["ranker"], each) for label, each in ablated.items()})
+            note(f"{corpus}, {task}: ratio {rows[-1]['ratio']:.3f}, influence adds {gain}")
     table = pl.DataFrame(rows)
     show(table, title="MAP@100")
     print(f"Geometric mean of the ratios: {np.exp(table['ratio'].log().mean()):.3f}")
-    show(pl.DataFrame(ablations), title="\nChange in MAP without a group of signals, with its 90% margin")
     scores, right = (np.concatenate([getattr(each, part) for each in rankers]) for part in ("calibrated", "came_true"))
     show(reliability(scores, right), title="\nCalibration over all tasks")
 
@@ -82,8 +75,9 @@ def compare(precision: dict[str, np.ndarray]) -> dict:
     }
 
 
-def change(full: np.ndarray, ablated: np.ndarray) -> str:
-    difference = (ablated - full) / full.mean()
+def added(full: np.ndarray, ablated: np.ndarray) -> str:
+    """The relative gain in MAP, with a 90% margin over documents."""
+    difference = (full - ablated) / ablated.mean()
     return f"{difference.mean():+.1%} ± {1.645 * difference.std() / np.sqrt(len(full)):.1%}"
 
 
@@ -96,7 +90,5 @@ def speed(corpora: Path) -> None:
         for task in TASKS["hepth"]:
             split.network.documents[split.cases(task, "new", QUERIES, 0).documents].write_parquet(asked)
             for label in ("with training", "trained"):
-                start = time.perf_counter()
-                command = [sys.executable, "-m", "swaymap", "predict", model, asked, "--task", task, "-o", output]
-                subprocess.run(command, check=True, capture_output=True)
-                print(f"hepth, {QUERIES:,} documents, {task}, {label}: {time.perf_counter() - start:.1f} s")
+                cost = run_swaymap("predict", model, asked, "--task", task, "-o", output)
+                print(f"hepth, {QUERIES:,} documents, {task}, {label}: {cost.seconds:.1f} s, {cost.gigabytes:.2f} GB")

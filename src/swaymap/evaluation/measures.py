@@ -25,8 +25,8 @@ def judge_ranking(scores: np.ndarray, tie_break: np.ndarray, right: np.ndarray) 
     return [precision, float(np.mean(ranks <= 10)), len(listed) / len(ranks), auc]
 
 
-def summarise(figures: dict[str, np.ndarray], seed: int) -> pl.DataFrame:
-    """From each method's documents by `MEASURES`: means, and paired differences from the first method's.
+def summarise(figures: dict[str, np.ndarray], seed: int, measures: tuple[str, ...] = MEASURES) -> pl.DataFrame:
+    """From each method's documents by `measures`: means, and paired differences from the first method's.
 
     Both have 90% intervals, from resampling the documents.
     """
@@ -37,7 +37,7 @@ def summarise(figures: dict[str, np.ndarray], seed: int) -> pl.DataFrame:
     (low, high), (behind, ahead) = (np.quantile(each, [0.05, 0.95], axis=0) for each in (means, means - means[:, :1]))
     columns = {"value": mean, "low": low, "high": high}
     columns |= {"difference": mean - mean[0], "difference_low": behind, "difference_high": ahead}
-    labels = {"method": np.repeat(list(figures), len(MEASURES)), "measure": MEASURES * len(figures)}
+    labels = {"method": np.repeat(list(figures), len(measures)), "measure": measures * len(figures)}
     frame = pl.DataFrame(labels | {name: column.ravel() for name, column in columns.items()})
     if count < 2:  # one document has no spread to show
         frame = frame.with_columns(pl.col("^.*(low|high)$") * None)

@@ -55,10 +55,8 @@ class History:
             Relation(weigh_rows(timeline.responses(weights), seen_documents)) for weights in self.output_weights[:3]
         ]
         self.responded = [relation.reverse() for relation in self.responders]
-        self.citers = Relation(
-            weigh_rows(weigh_rows(timeline.targets[:size], seen_documents).T.tocsr(), seen_documents)
-        )
-        self.references = self.citers.reverse()
+        citers = weigh_rows(timeline.targets[:size], seen_documents).T.tocsr()
+        self.references = Relation(weigh_rows(citers, seen_documents).T)
         self.mentioned = Relation(weigh_rows(timeline.mentions, seen_documents))
         self.mentioning = self.mentioned.reverse()
         self.words = weigh_rows(fitted.document_words, seen_documents)

@@ -69,9 +69,10 @@ def _complete(network: Network, documents: pl.DataFrame) -> tuple[pl.DataFrame, 
         no_text &= documents["tokens"].is_null()
     same_text, same_authors, same_time = (documents[column.name].eq_missing(column) for column in held)
     # Two files may both number their documents from 1, so an id alone does not make a document the model's own.
-    alike = same_text | (no_text & (no_authors | same_authors)) | (same_authors & same_time)
+    reworded = same_authors & same_time & (~no_authors | documents["time"].is_not_null())
+    alike = same_text | reworded | (no_text & (no_authors | same_authors))
     known = alike & pl.Series(rows >= 0)
-    _check(documents["id"], clashing=~known & pl.Series(rows >= 0), empty=~known & no_text & no_authors)
+    _remark(documents["id"], clashing=~known & pl.Series(rows >= 0), empty=~known & no_text & no_authors)
     filled = documents.with_columns(
         text=pl.when(known & no_text).then(held["text"]).otherwise("text"),
         authors=pl.when(known & no_authors).then(held["authors"]).otherwise("authors"),
@@ -91,9 +92,7 @@ def _as_ids(network: Network, authors: pl.Series) -> pl.Series:
     return authors.list.eval(pl.element().replace(dict(found.select("author", "user").iter_rows())))
 
 
-def _check(ids: pl.Series, clashing: pl.Series, empty: pl.Series) -> None:
-    if ids.is_duplicated().any():
-        raise SwaymapError(f'The id "{ids.filter(ids.is_duplicated())[0]}" is given to more than one document.')
+def _remark(ids: pl.Series, clashing: pl.Series, empty: pl.Series) -> None:
     for flagged, remark in (
         (clashing, "Treated as new, since the model has another document under the same id"),
         (empty, "Predicted from general activity alone, having no text, no author and no id that the model knows"),

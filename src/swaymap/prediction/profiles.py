@@ -41,7 +41,9 @@ class Habits:
 
         dated = weigh_rows(timeline.doers, history.output_weights[LATELY] * ~np.isnan(timeline.time)).T
         hours = _shares_by_slot(dated, _slots(timeline.time, HOUR, 24), 24)
-        self.hours = sum(np.roll(hours, -ahead, axis=1) * part for ahead, part in enumerate((3, 4, 3, 2), -1)) / 12
+        # A response takes a while, so the hours just after a document count for more than the one before.
+        nearby = [np.roll(hours, -ahead, axis=1) * part for ahead, part in enumerate((3, 4, 3, 2), -1)]
+        self.hours = np.sum(nearby, axis=0) / 12
         self.weekdays = _shares_by_slot(dated, _slots(timeline.time, DAY, 7), 7)
 
 
