@@ -11,7 +11,7 @@ import swaymap
 from swaymap import SwaymapError
 from swaymap.influence.arrays import indicator
 from swaymap.influence.degrees import Degrees, moments
-from swaymap.influence.habits import shuffled_mixes, wording
+from swaymap.influence.habits import shuffled_mixes
 from swaymap.network.build import build_network
 from swaymap.network.simulate_votes import simulate_votes
 from tests.influence.handmade import handmade, paper, random_model
@@ -122,7 +122,7 @@ def test_a_repost_of_a_repost_has_the_original_words():
     empty = {"words": [0] * 6, "kind": "retweet"}
     documents = [paper("again", "c", **empty), paper("repost", "b", **empty), paper("post", "a", kind="post")]
     ties = [("again", "repost", None, [0.5, 0], 0), ("repost", "post", None, [0.5, 0], 0)]
-    assert wording(handmade(documents, ties)).tolist() == [2, 2, 2]
+    assert handmade(documents, ties).network.originals.tolist() == [2, 2, 2]
 
 
 def test_topics_add_up_to_the_whole():

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from swaymap.model.corpus import Corpus
 from swaymap.model.priors import count_triangles, lead_authors, pair_pool
-from swaymap.model.ties import MAX_EARLIER_FRIENDS, originals
+from swaymap.model.ties import MAX_EARLIER_FRIENDS
 from swaymap.network.build import build_network
 
 
@@ -85,13 +85,13 @@ def test_a_chain_of_retweets_carries_the_first_documents_words():
         ("d", "e", "quote"),
         ("f", "d", "reply"),
     ]
-    assert originals(retweet_network(links)).tolist() == [0, 0, 0, 0, 4, 5]
+    assert retweet_network(links).originals.tolist() == [0, 0, 0, 0, 4, 5]
 
 
 @pytest.mark.parametrize("ring", ["ab", "abc"])
 def test_a_ring_of_retweets_has_no_original(ring):
     links = [(source, target, "retweet") for source, target in zip(ring, ring[1:] + ring[0], strict=True)]
-    assert originals(retweet_network(links)).tolist() == list(range(len(ring)))
+    assert retweet_network(links).originals.tolist() == list(range(len(ring)))
 
 
 def test_a_retweet_is_tied_to_friends_who_retweeted_first():

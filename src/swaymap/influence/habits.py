@@ -49,20 +49,10 @@ def find_habits(fitted: Fitted, rows: np.ndarray, times: np.ndarray, period_leng
     return Habits(mixes, departures, period, sizes, periods.T @ mixes / sizes[:, None])
 
 
-def wording(fitted: Fitted) -> np.ndarray:
-    """The row of the document that holds each document's words: a retweet's original, or else its own."""
-    rows, (source, target) = np.arange(len(fitted.network.documents)), fitted.network.link_rows
-    reposts = fitted.network.is_retweet[source] & (np.diff(fitted.document_words.indptr)[source] == 0)
-    rows[source[reposts]] = target[reposts]
-    for _ in range(len(rows).bit_length()):  # each pass halves a chain of reposts
-        rows = rows[rows]
-    return rows
-
-
 def topics_by_words(fitted: Fitted, rows: np.ndarray) -> np.ndarray:
     """Topic mixes from words alone. The fitted ones lean toward linked documents, which would pass for influence."""
     counts = fitted.topic_words + 1e-6
-    shares = fitted.document_words[wording(fitted)[rows]] @ (counts / counts.sum(axis=0)).T.astype(np.float32)
+    shares = fitted.document_words[fitted.network.originals[rows]] @ (counts / counts.sum(axis=0)).T.astype(np.float32)
     # A word by itself belongs a little to many topics. Squaring stands in for the context that would settle it.
     shares **= 2
     shares /= shares.sum(axis=1, keepdims=True)

@@ -10,7 +10,7 @@ from swaymap.errors import SwaymapError
 from swaymap.influence.arrays import indicator
 from swaymap.influence.degrees import ALWAYS, UNDATED, Degrees, moments
 from swaymap.influence.fitted import Fitted
-from swaymap.influence.habits import Habits, find_habits, wording
+from swaymap.influence.habits import Habits, find_habits
 
 MOST_RESPONSES = 256  # later documents looked at, for each event and degree
 PERIOD_DOCUMENTS = 100  # the fewest, on average, from which to tell a period's fashion
@@ -120,7 +120,7 @@ class Study:
         return Findings(responses, item[chosen], window)
 
     def _documents(self, wanted: np.ndarray) -> np.ndarray:
-        has_words = np.diff(self.fitted.document_words.indptr)[wording(self.fitted)] > 0
+        has_words = np.diff(self.fitted.document_words.indptr)[self.fitted.network.originals] > 0
         usable = has_words & (np.diff(self.fitted.network.authorship.indptr) > 0)
         if not (wanted & usable).any():
             raise SwaymapError("Lift on links or friends needs documents that have authors and words.")

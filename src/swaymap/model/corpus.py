@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from swaymap.model.ties import list_ties, originals
+from swaymap.model.ties import list_ties
 from swaymap.network.network import Network
 from swaymap.network.outputs import Outputs, list_outputs
 
@@ -16,12 +16,12 @@ from swaymap.network.outputs import Outputs, list_outputs
 class Corpus:
     network: Network
     outputs: Outputs
-    original: np.ndarray  # see `originals`
+    original: np.ndarray  # see `Network.originals`
     ties: pl.DataFrame  # see `list_ties`
 
     @classmethod
     def of(cls, network: Network) -> "Corpus":
-        outputs, original = list_outputs(network), originals(network)
+        outputs, original = list_outputs(network), network.originals
         return cls(network, outputs, original, list_ties(network, outputs, original))
 
     def texts(self) -> pl.DataFrame:

@@ -11,19 +11,6 @@ from swaymap.sampler.vectors import kernel
 MAX_EARLIER_FRIENDS = 50  # for one act
 
 
-def originals(network: Network) -> np.ndarray:
-    """For each document, the one whose words it carries: itself, or what it retweets."""
-    source, target = network.link_rows
-    order = np.argsort(network.links["kind"].eq_missing("retweet").to_numpy(), kind="stable")  # these win, being last
-    order = order[network.is_retweet[source[order]]]
-    rows = np.arange(len(network.documents), dtype=np.int32)
-    original = rows.copy()
-    original[source[order]] = target[order]
-    for _ in range(8):
-        original = original[original]
-    return np.where(original[original] == original, original, rows)
-
-
 def list_ties(network: Network, outputs: Outputs, original: np.ndarray) -> pl.DataFrame:
     """Sorted by `output`, with `target`, `user`, `weight`, `kind`, and `earlier`: the source's own output, or -1."""
     source, target = network.link_rows

@@ -86,6 +86,19 @@ class Network:
     def is_retweet(self) -> np.ndarray:
         return self.documents["kind"].eq_missing("retweet").to_numpy()
 
+    @cached_property
+    def originals(self) -> np.ndarray:
+        """For each document, the row of the one whose words it carries: itself, or what it retweets."""
+        source, target = self.link_rows
+        order = np.argsort(self.links["kind"].eq_missing("retweet").to_numpy(), kind="stable")  # these win, being last
+        order = order[self.is_retweet[source[order]]]
+        rows = np.arange(len(self.documents), dtype=np.int32)
+        original = rows.copy()
+        original[source[order]] = target[order]
+        for _ in range(8):  # each pass halves a chain of reposts
+            original = original[original]
+        return np.where(original[original] == original, original, rows)
+
     def __repr__(self) -> str:
         return "Network(" + ", ".join(f"{len(table):,} {name}" for name, table in self.tables().items()) + ")"
 
