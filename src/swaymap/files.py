@@ -29,3 +29,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise SwaymapError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def refuse_overwriting(output: Path, *inputs: Path | None) -> None:
+    """Refuse an output that is one of the files being read."""
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise SwaymapError(f"{output} is one of the inputs. Name another file to write.")

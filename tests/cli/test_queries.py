@@ -6,7 +6,7 @@ import pytest
 
 import swaymap
 from swaymap.cli.app import COMMANDS, main
-from tests.influence.handmade import random_model
+from tests.influence.handmade import handmade, paper, random_model
 
 
 @pytest.fixture
@@ -100,3 +100,45 @@ def test_every_command_has_help_and_a_misspelled_one_gets_a_suggestion(capsys):
     with pytest.raises(SystemExit):
         main(["rnak"])
     assert 'Did you mean "rank"' in capsys.readouterr().err
+
+
+def test_an_exported_ranking_takes_the_flags_of_rank(path, tmp_path, capsys):
+    flags = ["--documents", "--adjust-age", "--votes", "equal", "--topic", "graph", "--top", "5"]
+    main(["export", path, "ranking", *flags, "-o", str(tmp_path / "ranking.json")])
+    assert "Topic 1: graph" in capsys.readouterr().err
+    main(["rank", path, *flags, "--json"])
+    assert json.loads(capsys.readouterr().out) == json.loads((tmp_path / "ranking.json").read_text())
+
+
+def test_top_0_lists_every_user_of_a_word(model, path, capsys):
+    model.save(path)
+    word = model.topics()["words"][0][0]
+    main(["spread", path, word, "-n", "0", "--json"])
+    assert len(json.loads(capsys.readouterr().out)) == len(model.spread(word)) > 0
+
+
+def test_an_empty_answer_says_what_to_ask_instead(path, capsys):
+    main(["explain", path, "u3", "u3"])
+    assert "--include-self" in capsys.readouterr().err
+    handmade([paper("old", []), paper("new", [])], [("new", "old", None, [0.5, 0], 0.1)]).save(path)
+    main(["rank", path])
+    assert "--documents" in capsys.readouterr().err
+    with pytest.raises(swaymap.SwaymapError, match="names no people"):
+        swaymap.load(path).seeds(k=1)
+
+
+def test_a_timeline_starts_at_the_first_influence(path, capsys):
+    documents = [paper("early", "c", 1990), paper("old", "a", 2000), paper("new", "b", 2001)]
+    handmade(documents, [("new", "old", None, [0.5, 0], 0.1)]).save(path)
+    main(["timeline", path, "a"])
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[2:]] == ["2001"]
+
+
+@pytest.mark.parametrize("command", [["train"], ["tag", "names.tagger"]])
+def test_the_tagger_does_not_write_over_its_input(tmp_path, capsys, command):
+    table, content = tmp_path / "posts.csv", "id,tokens,tags\n1,in Oslo,O B-place\n"
+    table.write_text(content)
+    with pytest.raises(SystemExit):
+        main(["entities", *command, str(table), "-o", str(table)])
+    assert "is one of the inputs" in capsys.readouterr().err
+    assert table.read_text() == content

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from pytest import approx
 
 from swaymap import SwaymapError
-from swaymap.influence.lookup import find_user, titles
+from swaymap.influence.lookup import find_user, suggestion, titles
 from swaymap.influence.topics import coherence, labels
 from tests.influence.handmade import handmade, paper
 
@@ -101,3 +101,7 @@ def test_coherence_is_npmi_over_documents():
     counts = sp.csr_array(np.array([[2, 1, 0, 1], [1, 5, 0, 0], [0, 0, 1, 0], [0, 0, 1, 0], [0, 0, 0, 0]]))
     partly = math.log(0.25 / (0.5 * 0.25)) / -math.log(0.25)
     assert coherence(counts, [[0, 1], [0, 2], [0, 3], [0, 1, 2]]) == approx([1, -1, partly, -1 / 3])
+
+
+def test_a_suggestion_ignores_case_and_is_made_once():
+    assert suggestion("TREEMAPP", ["Treemap", "treemap", "voxel"]) == ' Did you mean "Treemap"?'

@@ -7,6 +7,7 @@ from cyclopts import App, Parameter
 
 from swaymap.cli.data import DEFAULT_READING, Reading
 from swaymap.cli.printing import note, progress, show
+from swaymap.files import refuse_overwriting
 
 app = App(name="entities", help="Train and run an entity tagger.")
 Output = Parameter(name=["--output", "-o"])
@@ -50,6 +51,7 @@ def train(
     """
     from swaymap.model.tagging import train_tagger
 
+    refuse_overwriting(output, *inputs, knowledge, reading.aliases)
     with progress() as report:
         tagger = train_tagger(
             *inputs,
@@ -98,6 +100,7 @@ def tag(
         show(load_tagger(tagger).entities(*inputs, **reading.options()), json)
         return
     check_table_path(output)
+    refuse_overwriting(output, tagger, *inputs, reading.aliases)
     loaded = load_tagger(tagger)
     table = (loaded.entities if spans else loaded.tag)(*inputs, **reading.options())
     write_table(table, output)

@@ -127,6 +127,8 @@ def rank(
     of = "documents" if documents else of
     table = fitted.rank(of=of, by=by, top=top or None, adjust_age=adjust_age, votes=votes, **options)
     show(table if json else _for_people(table, "direct", "document", "time"), json)
+    if fitted.network.users.is_empty() and of == "users" and by is None:
+        note("This network names no people. Rank its documents with --documents.")
 
 
 def influencers(
@@ -179,8 +181,10 @@ def explain(
         show_json(
             {**explanation.summary.row(0, named=True), **{k: v for k, v in vars(explanation).items() if k != "summary"}}
         )
-    else:
-        print_explanation(explanation)
+        return
+    print_explanation(explanation)
+    if not scope.include_self and _owner(fitted, influencer) == _owner(fitted, influenced):
+        note("Influence on oneself is left out. --include-self counts it.")
 
 
 def timeline(
@@ -203,6 +207,7 @@ def timeline(
     table = fitted.timeline(user, by_topic=by_topic, every=every, **options)
     if not json:
         table = table.filter(table["score"] > 0) if by_topic else table.drop("topic", "label")
+        table = table.filter(table["score"].cum_sum() > 0)  # from the first period with any influence
     show(table, json)
 
 
@@ -226,6 +231,17 @@ def groups(
     _show_judged(fitted.groups(by, of=of, top=top or None, **options), json)
 
 
+def announce_topic(fitted: Model, topic: str | None) -> int | None:
+    """Find a topic, and say which one the user's words were taken to mean."""
+    from swaymap.influence.topics import labels
+
+    if topic is None:
+        return None
+    number = fitted.find_topic(topic)
+    note(f"Topic {number}: {labels(fitted)[number]}")
+    return number
+
+
 def _load(path: Path) -> Model:
     from swaymap.model.model import load
 
@@ -233,14 +249,15 @@ def _load(path: Path) -> Model:
 
 
 def _prepare(path: Path, scope: ScopeFlags, paths: PathFlags | None = None) -> tuple[Model, dict[str, Any]]:
-    """Open the model, and say which topic the user's words were taken to mean."""
-    from swaymap.influence.topics import labels
-
+    """The model, and the flags as options of its methods."""
     fitted, options = _load(path), asdict(scope) | (asdict(paths) if paths else {})
-    if scope.topic is not None:
-        number = options["topic"] = fitted.find_topic(scope.topic)
-        note(f"Topic {number}: {labels(fitted)[number]}")
-    return fitted, options
+    return fitted, options | {"topic": announce_topic(fitted, scope.topic)}
+
+
+def _owner(fitted: Model, user: str) -> int:
+    from swaymap.influence.lookup import find_user
+
+    return int(fitted.network.owners[find_user(fitted, user)])
 
 
 def _for_people(table: pl.DataFrame, *hidden: str) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import swaymap
 from swaymap.cli.printing import note, show
-from swaymap.cli.queries import Json, ModelFile
+from swaymap.cli.queries import Json, ModelFile, announce_topic
 
 RESPONSES = {
     "links": "a document so many links downstream is to be on the same topic",
@@ -77,13 +77,8 @@ def seeds(
         spread: Linear threshold or independent cascade.
         seed: The same seed gives the same choice.
     """
-    from swaymap.influence.topics import labels
-
     fitted = swaymap.load(model)
-    number = None if topic is None else fitted.find_topic(topic)
-    table = fitted.seeds(number, k, spread=spread, seed=seed)
-    if number is not None:
-        note(f"Topic {number}: {labels(fitted)[number]}")
+    table = fitted.seeds(announce_topic(fitted, topic), k, spread=spread, seed=seed)
     if json:
         show(table, json=True)
         return

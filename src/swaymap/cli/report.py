@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Parameter
 
 from swaymap.cli.printing import note
-from swaymap.cli.queries import ModelFile, Of, PathFlags, ScopeFlags
-from swaymap.errors import SwaymapError
+from swaymap.cli.queries import ModelFile, Of, PathFlags, ScopeFlags, announce_topic
+from swaymap.files import refuse_overwriting
 
 if TYPE_CHECKING:
     from swaymap.model.model import Model
@@ -60,7 +60,9 @@ def figure(
         indirect: Draw a map's indirect influence instead of the direct.
     """
     options = _given(of=of, top=top, user=user, indirect=indirect, **asdict(scope))
-    _load(model, output).figure(what, output, pseudonyms=pseudonyms, **options)
+    fitted = _load(model, output)
+    announce_topic(fitted, scope.topic)
+    fitted.figure(what, output, pseudonyms=pseudonyms, **options)
     _done(output)
 
 
@@ -71,7 +73,10 @@ def export(
     *,
     output: Output,
     of: Of | None = None,
+    documents: bool = False,
     by: str | None = None,
+    adjust_age: bool = False,
+    votes: Literal["output", "equal"] | None = None,
     top: Annotated[int | None, Parameter(name=["--top", "-n"])] = None,
     sum_topics: bool = False,
     pseudonyms: Pseudonyms = False,
@@ -83,16 +88,22 @@ def export(
     Args:
         what: The table or graph to write; "pseudonyms" is the key that says who each pseudonym is.
         of: Whether a ranking or graph is of users, as by default, or documents.
+        documents: Short for --of documents.
         by: Rank the groups that this attribute makes.
+        adjust_age: In a ranking, measure each document against the others of its time.
+        votes: In a ranking, count each influenced user by their output, as by default, or all equally.
         top: Keep only this many of the most influential in a ranking or graph.
         sum_topics: One row of influence for each pair of users, instead of one for each pair and topic.
     """
-    options = _given(of=of, by=by, top=top or None, **asdict(scope))
+    of = "documents" if documents else of
+    options = _given(of=of, by=by, adjust_age=adjust_age, votes=votes, top=top or None, **asdict(scope))
     if paths != _USUAL_PATHS:
         options |= asdict(paths)
     if sum_topics:
         options["by_topic"] = False
-    _done(_load(model, output).export(what, output, pseudonyms=pseudonyms, **options))
+    fitted = _load(model, output)
+    announce_topic(fitted, scope.topic)
+    _done(fitted.export(what, output, pseudonyms=pseudonyms, **options))
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -102,8 +113,7 @@ def _given(**options: Any) -> dict[str, Any]:
 def _load(model: Path, output: Path) -> "Model":
     from swaymap.model.model import load
 
-    if output.exists() and model.exists() and output.samefile(model):
-        raise SwaymapError(f"{output} is the model itself. Name another file to write.")
+    refuse_overwriting(output, model)
     return load(model)
 
 

@@ -45,7 +45,8 @@ def people(network: Network, rows: np.ndarray) -> dict[str, pl.Series]:
 
 def suggestion(asked: str, choices: list[str]) -> str:
     """A question to append to an error, if some choices are close to what was asked."""
-    near = difflib.get_close_matches(asked, choices, cutoff=0.7)
+    spellings = {choice.casefold(): choice for choice in reversed(choices)}
+    near = [spellings[key] for key in difflib.get_close_matches(asked.casefold(), spellings, cutoff=0.7)]
     return " Did you mean " + " or ".join(f'"{choice}"' for choice in near) + "?" if near else ""
 
 

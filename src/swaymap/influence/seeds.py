@@ -48,6 +48,8 @@ def seeds(
         total. With 99% confidence, all `k` together reach at least the part `guarantee` of what any `k` can.
     """
     users = fitted.network.users
+    if users.is_empty():
+        raise SwaymapError("This network names no people, so there are no seeds to choose.")
     if not 1 <= k <= len(users):
         raise SwaymapError(f"`k` must be from 1 to the number of users, {len(users):,}, not {k}.")
     if spread not in ("threshold", "cascade"):
