@@ -26,7 +26,7 @@ def _without_loyalty(topics, width):
 WITHOUT = {
     "nothing": [],
     "link priors from the network": [(priors, "POWERS", dict.fromkeys(priors.POWERS, 0))],
-    "repeated words": [(weights, "MOST_REPEAT_SHARE", 0.0)],
+    "repeated words": [(weights, "MOST_REPEAT_SHARE", 1e-6)],
     "titles, rarity and emphasis": [(repeats, "TITLE_SHARE", 0), (repeats, "RARITY", 0), (repeats, "EMPHASIS", 1)],
     "pooling by user and pair": [(weights, "POOL_PRIOR", 1e15)],
     "authors' standing interests": [(TopicPrior, "initial", _without_loyalty)],

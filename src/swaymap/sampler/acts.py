@@ -46,7 +46,8 @@ def credit_acts(actor: np.ndarray, own: np.ndarray, ties: ActTies) -> np.ndarray
     """The probability that each tie caused its act. Weights are pooled by pair, leaving out the act being judged."""
     acts = np.bincount(actor)[actor] - 1 + _CONCENTRATION
     can_follow = np.isin(actor, actor[ties.act])
-    rate, credit, followed = 0.3, np.zeros(len(ties.act)), np.zeros(len(actor))
+    rate, credit = 0.3, np.zeros(len(ties.act))
+    followed: np.ndarray = np.zeros(len(actor))
     for _ in range(_STEPS):
         repetition = np.maximum(np.bincount(ties.pair, credit)[ties.pair] - credit, 0)
         pull = (repetition + _CONCENTRATION * rate * ties.prior) * ties.chance
