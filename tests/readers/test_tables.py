@@ -1,3 +1,4 @@
+import io
 from contextlib import nullcontext
 from datetime import UTC, date, datetime
 
@@ -8,6 +9,7 @@ import pytest
 import xlsxwriter
 
 from swaymap import SwaymapError, from_frames, read
+from swaymap.network.health import health
 from swaymap.readers.read import read_documents, read_table
 from swaymap.readers.write import write_tables
 from tests.readers.samples import delimited, lines
@@ -239,3 +241,68 @@ def test_documents_to_predict_need_only_ids_or_only_text(save):
         "a b",
         ["O", "O"],
     )
+
+
+def test_a_damaged_parquet_file_prints_no_panic(save, capfd):
+    whole = io.BytesIO()
+    pl.DataFrame({"id": range(5000), "text": "a"}).write_parquet(whole, compression="uncompressed")
+    with pytest.raises(SwaymapError, match="damaged Parquet"):
+        read(save(whole.getvalue()[:4] + whole.getvalue()[-2000:], "cut.parquet"))
+    assert capfd.readouterr().err == ""
+
+
+def authors_of(cells):
+    network = from_frames(pl.DataFrame({"id": range(len(cells)), "text": "a", "authors": cells}))
+    return network.documents["authors"].to_list(), network.notes
+
+
+@pytest.mark.parametrize(
+    ("joined", "names"),
+    [
+        ("Ann Aa, Bo Bb, Cy Cc", ["Ann Aa", "Bo Bb", "Cy Cc"]),
+        ("Ann Aa, Bo Bb, and Cy Cc", ["Ann Aa", "Bo Bb", "Cy Cc"]),
+        ("Ann Aa & Bo Bb", ["Ann Aa", "Bo Bb"]),
+        ("Aa A., Bb B.C.", ["Aa A.", "Bb B.C."]),
+        ("Aa, Ann and Bb, B.", ["Aa, Ann", "Bb, B."]),
+        ("Aa, A., Bb, B. C., & Cc, C.-D.", ["Aa, A.", "Bb, B. C.", "Cc, C.-D."]),
+        ("u1|u2", ["u1", "u2"]),
+        ("Ann Aa\nBo Bb", ["Ann Aa", "Bo Bb"]),
+    ],
+)
+def test_authors_are_parted_however_the_column_joins_them(joined, names):
+    found, notes = authors_of([joined, names[0], None])
+    assert found == [names, names[:1], []]
+    assert list(notes.values()) == [1]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Aa, Ann", "Bb, Ann", "van Cc, Cy Dd", "van Cc, Cy Dd"],
+        ["van Aa, A. B.", "de Bb, A. B."],
+        ["Centre for Tea and Fine Biscuits", "Ann Aa"],
+        ["Ann Aa, Jr.", "Ann Aa"],
+        ["Ann | writer", "Bo | writer", *(f"user {n}" for n in range(20))],
+    ],
+)
+def test_single_names_stay_whole(cells):
+    assert authors_of(cells) == ([[cell] for cell in cells], {})
+
+
+def test_semicolons_settle_how_authors_are_joined():
+    assert authors_of(["Ann Aa & Bo Bb", "Ann Aa;Cy Cc"])[0] == [["Ann Aa & Bo Bb"], ["Ann Aa", "Cy Cc"]]
+
+
+@pytest.mark.parametrize("first", ["Author 1", "Author"])
+def test_a_column_for_each_author(save, first):
+    path = save(f"id,text,{first},Author 2,Author 3\n1,a,x,y,\n2,b,,z,x\n3,c,,,\n")
+    assert read(path, columns={"authors": first}).documents["authors"].to_list() == [["x"], [], []]
+    documents = read(path).documents
+    assert documents["authors"].to_list() == [["x", "y"], ["z", "x"], []]
+    assert "Author 2" not in documents
+
+
+def test_ids_that_differ_by_case_stay_apart_with_advice(save):
+    network = read(save("id,text,author,reply_to\n1,a,ann,\n2,b,Ann,1\n"))
+    assert len(network.users) == 2
+    assert any("only by case" in advice for advice in health(network).advice)

@@ -121,6 +121,9 @@ def _advice(network: Network, traits: dict[str, int]) -> list[str]:
         advice.append("Most links point to a later document. Are source and target swapped? The source cites.")
     if network.users["name"].str.contains(r",.*,|\| *\w|\w and \w").sum() > len(network.users) / 5:
         advice.append("Many names look like lists of people. Separate the authors of a document with semicolons.")
+    respelled = network.users["name"].n_unique() - network.users["name"].str.to_lowercase().n_unique()
+    if respelled > len(network.users) / 100:
+        advice.append(f"{respelled:,} names differ from another only by case. If they are one person, use --aliases.")
     return advice
 
 

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import os
 import re
+import tempfile
+import threading
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
@@ -27,6 +30,7 @@ _NOT_TABLES = {
     r"(.*\n){0,3}\s*(@\w+\{|TY  - |PMID- )": "is BibTeX, RIS or MEDLINE, which seldom hold references. Export as CSV",
 }
 _BATCH_ROWS = 20_000
+_STANDARD_ERROR = threading.Lock()
 
 
 def is_parquet(source: Source) -> bool:
@@ -54,11 +58,28 @@ def load_tables(source: Source, known: Collection[str], short_rows: bool = False
 def _parquet(source: Source) -> Table:
     try:
         file = source.whole()
-        rows = pl.scan_parquet(file, glob=False)
-        source.check_expansion(rows.select(pl.len().cast(pl.Int64)).collect().item() * _BYTES_PER_CELL, file)
-        return Table(str(source), source.stem, rows.collect().rename(plain_name))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        with _without_panic_messages():
+            rows = pl.scan_parquet(file, glob=False)
+            source.check_expansion(rows.select(pl.len().cast(pl.Int64)).collect().item() * _BYTES_PER_CELL, file)
+            return Table(str(source), source.stem, rows.collect().rename(plain_name))
+    except pl.exceptions.PanicException as error:
+        raise SwaymapError(f"{source} is a damaged Parquet file.") from error
+    except (pl.exceptions.PolarsError, OSError) as error:
         raise SwaymapError(f"{source} is a damaged Parquet file: {str(error).splitlines()[0]}.") from error
+
+
+@contextmanager
+def _without_panic_messages() -> Iterator[None]:
+    """Rust prints a panic to standard error before Polars raises it. Hold that stream, and pass on any other text."""
+    with _STANDARD_ERROR, tempfile.TemporaryFile() as held, os.fdopen(os.dup(2), "wb") as real:
+        os.dup2(held.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(real.fileno(), 2)
+            held.seek(0)
+            if b"panicked at" not in (printed := held.read()):
+                real.write(printed)
 
 
 def _delimited(source: Source, known: Collection[str], short_rows: bool) -> Table:

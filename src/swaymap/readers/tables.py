@@ -1,11 +1,13 @@
 """A user's own table, with its columns named and typed as in a Network."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from swaymap.errors import SwaymapError
+from swaymap.readers.bylines import part_bylines
 from swaymap.readers.cells import read_ids, read_list, read_text, read_weights
 from swaymap.readers.columns import REQUIRED, Columns
 from swaymap.readers.table import Table, column_key
@@ -38,6 +40,10 @@ class TableReader:
                 raise table.lacks(column, f"Name the one to use with --column {column}=NAME.")
         table = self._without_totals(table, found)
         ours = {column: self._column(table, column, name) for column, name in found.items()}
+        if role == "documents" and (several := self._author_columns(table, found)):
+            lists = (read_list(table, name).fill_null([]) for name in several)
+            ours["authors"] = pl.select(pl.concat_list(lists)).to_series()
+            found |= {name: name for name in several}
         if role not in ("documents", "users"):
             return pl.DataFrame(ours)
         others = {c.name: c for c in table.frame if c.name not in {*found.values(), *found} and c.dtype != pl.Object}
@@ -54,9 +60,25 @@ class TableReader:
             return read_times(_with_date(table, name), name, self.dates)
         if column == "weight":
             return read_weights(table, name)
-        if column == "authors" or column in POINTERS:
+        if column == "authors":
+            return self._authors(table, name)
+        if column in POINTERS:
             return read_list(table, name)
         return read_text(table, name) if column in ("text", "title", "url", "kind", "name") else read_ids(table, name)
+
+    def _authors(self, table: Table, name: str) -> pl.Series:
+        authors = read_list(table, name)
+        parted = part_bylines(authors) if table.frame[name].dtype == pl.String else None
+        if parted is None:
+            return authors
+        self.notes["lists of authors parted without semicolons"] += int((parted.list.len() > 1).sum())
+        return parted
+
+    def _author_columns(self, table: Table, found: dict[str, str]) -> list[str]:
+        """Columns such as "Author 1" and "Author 2", unless another lists the authors or the user chose one."""
+        names = [name for name in table.frame.columns if re.fullmatch(r"author\d*", column_key(name))]
+        is_chosen = {"authors", "documents.authors"} & self.columns.chosen.keys()
+        return names if len(names) > 1 and found.get("authors") in (None, *names) and not is_chosen else []
 
     def _without_totals(self, table: Table, found: dict[str, str]) -> Table:
         """Spreadsheets often end in a row that says "Total" and holds nothing else but numbers."""
