@@ -110,3 +110,11 @@ def test_someone_who_wrote_nothing_has_the_topic_that_others_took_from_them():
     model = handmade([paper("x", ["reader"], topics=[0.7, 0.3])], [("x", None, "named", [0, 0.3], 0)], users)
     topics = nx.get_node_attributes(model.to_networkx(), "topic")
     assert topics == {"reader": 0, "named": 1}
+
+
+@pytest.mark.parametrize(("name", "read"), [("map.gexf", nx.read_gexf), ("map.graphml", nx.read_graphml)])
+def test_a_graph_keeps_attributes_of_any_name_and_lists(tmp_path, name, read):
+    users = [{"user": user, "team\x1b": "red", "places": ["Oslo", "Lima"]} for user in "ab"]
+    model = handmade([paper("x", "a"), paper("y", "b")], [("y", "x", None, [0, 0.3], 0)], users)
+    node = read(model.export("graph", tmp_path / name)).nodes["a"]
+    assert (node[r"team\x1b"], node["places"]) == ("red", "Oslo;Lima")

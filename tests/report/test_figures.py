@@ -83,3 +83,7 @@ def test_models_and_figures_show_in_a_notebook(hostile):
     summary = ElementTree.fromstring(f"<div>{hostile._repr_html_()}</div>")
     assert HOSTILE[0] in [cell.text for cell in summary.iter("td")]
     assert hostile.figure("topics")._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_map_says_what_its_colours_mean(tangled):
+    assert tangled.figure("map").axes[0].child_axes[0].get_title() == "When influence was felt"

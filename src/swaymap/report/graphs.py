@@ -20,7 +20,7 @@ from swaymap.influence.selection import select
 from swaymap.influence.sources import user_sources
 from swaymap.influence.topics import Topic, interests, labels
 from swaymap.report.pairs import entries
-from swaymap.report.tables import without_controls
+from swaymap.report.tables import flattened, spelled_out, without_controls
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -118,9 +118,11 @@ def _attributes(table: pl.DataFrame, of: str, taken: set[str]) -> pl.DataFrame:
     """The columns that a graph file can hold, renamed where they would stand in for one of ours."""
     if of == "documents":
         table = table.with_columns(pl.col("authors").list.join("; "), originals(table))
-    table = table.drop(["user", "name"] if of == "users" else ["id", "text", "title"])
-    plain = table.with_columns(cs.temporal().cast(pl.String)).select(
-        cs.string() | cs.integer() | cs.float() | cs.boolean()
+    table = table.drop(["user", "name"] if of == "users" else ["id", "text", "title", "tokens", "tags"], strict=False)
+    plain = (
+        flattened(table)
+        .with_columns(cs.temporal().cast(pl.String))
+        .select(cs.string() | cs.integer() | cs.float() | cs.boolean())
     )
     return plain.rename(lambda name: f"own_{name}" if name in taken else name)
 
@@ -130,7 +132,9 @@ def _known(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _for_xml(graph: Graph) -> "nx.DiGraph":
-    return as_networkx(Graph(*(table.with_columns(without_controls(cs.string())) for table in graph)))
+    return as_networkx(
+        Graph(*(table.with_columns(without_controls(cs.string())).rename(spelled_out) for table in graph))
+    )
 
 
 def _write_graphml(graph: Graph, path: Path) -> None:

@@ -53,9 +53,10 @@ def map_figure(
         _draw_node(axes, node)
     if drawn["times"]:
         key = figure.colorbar(
-            ScalarMappable(cmap=TIME_COLOURS), axes.inset_axes((0.83, 0.975, 0.12, 0.01)), orientation="horizontal"
+            ScalarMappable(cmap=TIME_COLOURS), axes.inset_axes((0.83, 0.962, 0.12, 0.01)), orientation="horizontal"
         )
         key.set_ticks([0, 1], labels=drawn["times"], fontsize=7)
+        key.ax.set_title("When influence was felt" if of == "users" else "Date", fontsize=7, loc="center", pad=3)
         key.ax.set_frame_on(False)
 
 

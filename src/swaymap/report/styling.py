@@ -14,7 +14,7 @@ from swaymap.errors import SwaymapError
 from swaymap.files import PathLike, replacing
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.topics import labels
-from swaymap.report.tables import CONTROLS
+from swaymap.report.tables import spelled_out
 
 INK, GREY, BLUE, PALE_BLUE = "#1b2230", "#64748b", "#0b66ab", "#cfe2f2"
 # Okabe and Ito's palette for colour-blind readers. Markers and dashes tell lines apart in greyscale too.
@@ -72,7 +72,7 @@ def check_figure_path(path: PathLike) -> None:
 
 def caption(text: str, width: int = 60) -> str:
     """Users' text, fit to stand in a figure."""
-    text = " ".join(text.translate(str.maketrans(CONTROLS)).split())
+    text = " ".join(spelled_out(text).split())
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"
 
 

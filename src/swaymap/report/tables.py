@@ -42,12 +42,17 @@ def without_controls(text: pl.Expr) -> pl.Expr:
     return text.str.replace_many(CONTROLS)
 
 
+def spelled_out(text: str) -> str:
+    """One text, such as a column's name, as `without_controls` gives it."""
+    return text.translate(str.maketrans(CONTROLS))
+
+
 def _defused(text: pl.Expr) -> pl.Expr:
     is_formula = text.str.contains(FORMULA_START) & ~text.str.contains(HARMLESS)
     return without_controls(pl.when(is_formula).then("'" + text).otherwise(text))
 
 
-def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+def flattened(frame: pl.DataFrame) -> pl.DataFrame:
     """One plain value in each cell. Records, and lists of records or of lists, become JSON."""
     columns = []
     for name, dtype in frame.schema.items():
@@ -63,7 +68,7 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _write_separated(frame: pl.DataFrame, path: Path) -> None:
-    flat = _flat(frame)
+    flat = flattened(frame)
     safe = flat.with_columns(_defused(pl.col(name)).alias(name) for name in flat.select(cs.string()).columns)
     safe.columns = pl.select(_defused(pl.lit(pl.Series(safe.columns, dtype=pl.String)))).to_series().to_list()
     safe.write_csv(path, separator="\t" if path.suffix.lower() == ".tsv" else ",")
@@ -74,7 +79,7 @@ def _write_excel(frame: pl.DataFrame, path: Path) -> None:
 
     if len(frame) > EXCEL_ROWS:
         raise SwaymapError(f"Excel holds {EXCEL_ROWS:,} rows and this table has {len(frame):,}. Use .csv or .parquet.")
-    flat = _flat(frame).with_columns(cs.float().fill_nan(None), cs.datetime().dt.replace_time_zone(None))
+    flat = flattened(frame).with_columns(cs.float().fill_nan(None), cs.datetime().dt.replace_time_zone(None))
     for column in flat.select(cs.string()):
         if (too_long := column.str.len_chars() > EXCEL_CELL).any():
             raise SwaymapError(
