@@ -111,3 +111,8 @@ def test_the_default_model_finds_planted_links_better_than_counting():
     assert table["auc"].is_between(0, 1).to_list() == [True] * 9
     assert table["auc"][0] > 0.85
     assert table.filter(method="times linked to")["difference_high"][0] < 0
+
+
+def test_a_path_is_not_a_network():
+    with pytest.raises(SwaymapError, match="takes a Network"):
+        swaymap.evaluate_links("corpus/", "labels.csv")

@@ -50,6 +50,8 @@ def evaluate_links(
     """
     from swaymap.model.fit import fit
 
+    if not isinstance(network, Network):
+        raise SwaymapError("`evaluate_links` takes a Network. Make one with `swaymap.read` or `swaymap.from_frames`.")
     labelled = read_labels(network, labels)
     link = labelled["link"].to_numpy()
     run = partial(fit, sweeps=sweeps, seed=seed, threads=threads)
