@@ -55,7 +55,7 @@ def test_fits_saves_and_sums_up(corpus, tmp_path, capsys):
         ("corpus", "is not a file"),
         ("corpus/links.parquet", "is not a model"),
         ("corpus/links.parquet/a.sway", "Cannot write"),
-        ("stop.sway", "is an input"),
+        ("stop.sway", "is one of the inputs"),
     ],
 )
 def test_a_bad_output_is_refused_before_reading(corpus, name, message, tmp_path, capsys):

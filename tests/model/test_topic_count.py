@@ -32,7 +32,7 @@ def test_pilots_count_towards_the_sweeps(simulation, sweeps, monkeypatch):
 def test_the_cost_is_bounded_even_if_more_is_always_better(simulation, monkeypatch):
     monkeypatch.setattr(topic_count, "_pilot", lambda tokens, topics, team: float(topics))
     count = choose(simulation.network)
-    assert count.topics == LADDER[-1]
+    assert count.topics == max(size for size in LADDER if size**2 <= len(simulation.network.documents))
     assert len(count.ladder["topics"]) <= MOST_PILOTS
 
 

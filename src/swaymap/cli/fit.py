@@ -12,6 +12,7 @@ from cyclopts import Parameter
 from swaymap.cli.data import DEFAULT_READING, Reading, print_health
 from swaymap.cli.printing import progress, say
 from swaymap.errors import SwaymapError
+from swaymap.files import refuse_overwriting
 
 if TYPE_CHECKING:
     from swaymap.model.model import Model
@@ -104,8 +105,7 @@ def _check_output(output: Path, inputs: Iterable[Path | None]) -> None:
     if output.exists():
         if not output.is_file():
             raise SwaymapError(f"{output} is not a file. Name the model file to write, as in -o field.sway.")
-        if any(path and path.exists() and output.samefile(path) for path in inputs):
-            raise SwaymapError(f"{output} is an input of this fit. Give the model another name.")
+        refuse_overwriting(output, *inputs)
         with output.open("rb") as file:
             start = file.read(64)
         # This also guards the files that a folder or a pattern brings in.
@@ -125,8 +125,6 @@ def _read_stop_words(path: Path) -> list[str]:
 
 
 def _summary(fitted: "Model", output: Path) -> str:
-    from swaymap.report.method import influenced_share
-
     diagnostics, path = fitted.diagnostics, shlex.quote(str(output))
     chosen = ", chosen from the data" if "ladder" in diagnostics else ""
     convergence = "converged" if diagnostics["converged"] else "not shown to have converged; more --sweeps may help"
@@ -134,7 +132,7 @@ def _summary(fitted: "Model", output: Path) -> str:
         f"Saved {output}.\n"
         f"  Topics      {fitted.topic_count:,}{chosen}\n"
         f"  Sweeps      {diagnostics['sweeps']:,}, {convergence}\n"
-        f"  Influenced  {influenced_share(fitted):.0%} of what people wrote or did is credited to a source\n"
+        f"  Influenced  {fitted.influenced_share():.0%} of what people wrote or did is credited to a source\n"
         "Next:\n"
         f"  swaymap topics {path}\n"
         f"  swaymap rank {path}\n"

@@ -50,14 +50,14 @@ def predict(
     json
         Print JSON.
     """
+    from swaymap.files import refuse_overwriting
     from swaymap.model.model import load
     from swaymap.readers.read import read_documents
     from swaymap.report.tables import check_table_path, write_table
 
     if output:
         check_table_path(output)
-        if output.exists() and documents.exists() and output.samefile(documents):
-            raise SwaymapError(f"Writing to {output} would replace the documents. Choose another name.")
+        refuse_overwriting(output, documents, model)
     stamp, fitted = _stamp(model), load(model)
     asked, stored = read_documents(documents, **reading.options()), set(fitted.extras)
     top = top if top is not None else 100 if output or json else SHOWN

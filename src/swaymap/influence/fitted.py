@@ -62,3 +62,10 @@ class Fitted:
     def tie_users(self) -> sp.csr_array:
         """Ties by users: who gets a tie's credit, each row summing to 1, or 0 for an authorless target."""
         return tie_sources(self.network.authorship, self.ties)
+
+    def influenced_share(self) -> float:
+        """The part of all that people wrote or did which is credited to a source."""
+        has_people = np.diff(self.outputs.users.indptr) > 0
+        counted = has_people if has_people.any() else ~has_people
+        credited = self.ties["strength"].to_numpy()[counted[self.ties["output"].to_numpy()]]
+        return float(credited.sum(dtype=np.float64) / max(counted.sum(), 1))

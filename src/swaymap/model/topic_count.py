@@ -41,15 +41,17 @@ def choose_topics(document_words: sp.csr_array, sweeps: int | None, threads: int
         return TopicCount(int(np.clip(round(total ** (1 / 3) / 3), 2, 50)), ladder={})
     tokens, team = _sample(document_words, lengths, size), Team(threads)
     price = PRICE_PER_TOKEN + PRICE / len(tokens.words)
+    # With few documents, the likelihood would go on rising as each got a topic of its own.
+    rung_count = max(int(np.searchsorted(LADDER, np.sqrt(np.count_nonzero(lengths)), "right")), 1)
     found: dict[int, float] = {}
 
     def score(rung: int) -> float:
-        if rung not in found and 0 <= rung < len(LADDER) and len(found) < MOST_PILOTS:
+        if rung not in found and 0 <= rung < rung_count and len(found) < MOST_PILOTS:
             progress("Choosing the number of topics", len(found), MOST_PILOTS)
             found[rung] = _pilot(tokens, LADDER[rung], team)
         return found[rung] - price * LADDER[rung] if rung in found else -np.inf
 
-    best = _FIRST_RUNG
+    best = min(_FIRST_RUNG, rung_count - 1)
     for step in (2, -2):
         while score(best) < score(best + step):
             best += step

@@ -117,6 +117,8 @@ def _advice(network: Network, traits: dict[str, int]) -> list[str]:
         advice.append("Most documents have no author. Export authors, or name them with --column authors=NAME.")
     if traits["no_date"] > size / 2:
         advice.append("Most documents have no date, which `evaluate` needs. Name it with --column time=NAME.")
+    if len(network.follows) and network.actions["time"].null_count() > len(network.actions) / 2:
+        advice.append("Most actions have no time, so no friend is known to have acted first, and none gets the credit.")
     if traits["links_to_later"] > len(network.links) / 2:
         advice.append("Most links point to a later document. Are source and target swapped? The source cites.")
     if network.users["name"].str.contains(r",.*,|\| *\w|\w and \w").sum() > len(network.users) / 5:

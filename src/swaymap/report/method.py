@@ -22,6 +22,13 @@ _COUNTED = {
     "actions": "actions",
     "follows": "follows",
 }
+_PHRASES = {
+    "log_likelihood": "Log likelihood per word",
+    "influenced": "Borrowed share of the documents that have sources",
+    "topic_prior": "Pull of the corpus's topics on a document, in words",
+    "loyalty": "Pull of its authors' usual topics, in words",
+    "repeat_share": "Share of borrowing that repeats a source's words",
+}
 _TRACE_POINTS = 200
 
 
@@ -42,20 +49,13 @@ def unit(fitted: Fitted) -> str:
     return "actions" if len(fitted.network.actions) > len(fitted.network.documents) else "documents"
 
 
-def influenced_share(fitted: Fitted) -> float:
-    """The part of all that people wrote or did which is credited to a source."""
-    has_people = np.diff(fitted.outputs.users.indptr) > 0
-    counted = has_people if has_people.any() else ~has_people
-    return float(fitted.ties["strength"].to_numpy() @ counted[fitted.ties["output"].to_numpy()] / max(counted.sum(), 1))
-
-
 def corpus(fitted: Fitted, timescale: Timescale, pseudonyms: bool) -> Json:
     found = health(fitted.network)
     traits = {TRAITS[name]: count for name, count in found.traits.items() if not (pseudonyms and name == "empty_text")}
     return {
         "counts": [(label, found.counts[name]) for name, label in _COUNTED.items() if found.counts[name]],
         "people": found.counts["users"],
-        "influenced": round(influenced_share(fitted), 3),
+        "influenced": round(fitted.influenced_share(), 3),
         "activity": timescale.by_period.sum(axis=1).tolist(),
         "health": [(label[:1].upper() + label[1:], count) for label, count in (traits | found.notes).items() if count],
     }
@@ -98,7 +98,7 @@ def paragraph(fitted: Fitted) -> str:
         f"We analysed {', '.join(most)} and {last} with swaymap {__version__}, which fits {model}.{acts} "
         f"The model had {fitted.topic_count} topics and was fitted by Gibbs sampling with seed "
         f"{fitted.settings.get('seed', 0)}; the sampler {_run(fitted)}. It credited "
-        f"{influenced_share(fitted):.0%} of all "
+        f"{fitted.influenced_share():.0%} of all "
         "output to a source. A person's influence is the amount of other people's output credited to them, directly "
         f"or over paths of up to {paths.steps} links with damping {paths.damping}; credit is split equally between "
         "co-authors, and influence on oneself is left out. Intervals are 90% intervals. These estimates are "
@@ -139,6 +139,8 @@ def omissions(fitted: Fitted, kept: Kept, pseudonyms: bool) -> list[str]:
 
 def _run(fitted: Fitted) -> str:
     sweeps = f"{fitted.diagnostics.get('sweeps', 0):,} sweeps"
+    if pilots := fitted.diagnostics.get("pilot_sweeps"):
+        sweeps += f" ({pilots:,} of them spent on choosing the number of topics)"
     return (
         f"converged, and stopped after {sweeps}"
         if fitted.diagnostics.get("converged")
@@ -170,7 +172,7 @@ def _glossary(units: str) -> list[tuple[str, str]]:
 
 
 def _phrase(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    return _PHRASES.get(name, name.replace("_", " ").capitalize())
 
 
 def _readable(values: dict[str, Any], prefix: str = "") -> list[tuple[str, str]]:

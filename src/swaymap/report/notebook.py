@@ -8,7 +8,6 @@ from swaymap.influence.flow import Flow
 from swaymap.influence.ranking import scores
 from swaymap.influence.selection import select
 from swaymap.influence.topics import labels
-from swaymap.report.method import influenced_share
 from swaymap.report.tables import CONTROLS
 
 _TOPICS = 12
@@ -27,7 +26,7 @@ def summary(fitted: Fitted) -> str:
     more = f"The {_TOPICS} largest topics are shown. " if fitted.topic_count > _TOPICS else ""
     return (
         f"<p><strong>swaymap model</strong>: {len(network.documents):,} documents, {len(network.users):,} people, "
-        f"{fitted.topic_count} topics; {influenced_share(fitted):.0%} of output is credited to a source.</p>"
+        f"{fitted.topic_count} topics; {fitted.influenced_share():.0%} of output is credited to a source.</p>"
         f"<table>{_row('Topic', 'Label', 'Size', 'Most influential', cell='th')}{''.join(rows)}</table>"
         f"<p>{more}Try <code>.rank()</code>, <code>.figure('map')</code> or <code>.report('report.html')</code>.</p>"
     )

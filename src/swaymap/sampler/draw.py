@@ -1,10 +1,11 @@
 """The Gibbs step that both models share: each token's topic, and whether it is its author's own.
 
 A draw must wait for the one before it in its document. So sixteen documents take turns, stage by stage, and the
-processor overlaps their work; within each document the chain is the ordinary sequential one.
+processor overlaps their work; within each document the chain is the ordinary sequential one. A long document
+would be left running alone, so it is cut into sixteen parts, which see each other's draws only in the next sweep.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from swaymap.sampler.vectors import (
     with_topic,
 )
 
+LONG_DOCUMENT = 512  # tokens
 _AHEAD = 128  # tokens
 
 
@@ -97,43 +99,50 @@ def draw_documents(
     for turn in range(LANES):
         token_of[turn] = end_of[turn] = 0
         store(sums_so_far, turn, width - LANES, splat(0))
-    waiting, turns = first, LANES
+    waiting, waiting_long, turns = first, first, LANES
+
+    def admit(document: int, at: int) -> None:
+        begin, end = starts[document], starts[document + 1]
+        token_of[at], end_of[at], sources_of[at] = begin, end, borrowed_row[document]
+        sums, own_tokens = splat(0), 0
+        for column in range(0, width, LANES):
+            store(own, at, column, load(habit, document, column))
+            sums = sums + load(habit, document, column)
+            prefetch(habit, document + 2, column)
+            prefetch(borrowed, sources_of[at], column)
+        # Sixteen interleaved readers defeat the processor's own prefetching.
+        for coming in range(begin + _AHEAD, end + _AHEAD, LANES):
+            prefetch(words, 0, coming)
+            prefetch(repeated, 0, coming)
+            prefetch(topics, 0, coming)
+            prefetch(is_own, 0, coming)
+            if len(surprise):
+                prefetch(surprise, 0, coming)
+                prefetch(pull, 0, coming)
+        for token in range(token_of[at], end_of[at]):
+            own[np.uint64(at), topics[token]] += np.float32(is_own[token])
+            own_tokens += is_own[token]
+        own_mass[at] = last(running_sum(sums)) + np.float32(own_tokens)
+
+    def copy(source: int, at: int) -> None:
+        token_of[at], end_of[at] = token_of[source], end_of[source]
+        sources_of[at], own_mass[at] = sources_of[source], own_mass[source]
+        for column in range(0, width, LANES):
+            store(own, at, column, load(own, source, column))
 
     while True:
         # Take each document's next token out of its counts, and let a new document replace each finished one.
         turn = 0
         while turn < turns:
-            at = np.uint64(turn)
+            at: Any = np.uint64(turn)
             if token_of[at] == end_of[at]:
-                while waiting < stop and starts[waiting] == starts[waiting + 1]:
+                while waiting < stop and not 0 < starts[waiting + 1] - starts[waiting] <= LONG_DOCUMENT:
                     waiting += 1
                 if waiting == stop:
                     turns -= 1
-                    token_of[at], end_of[at] = token_of[turns], end_of[turns]
-                    sources_of[at], own_mass[at] = sources_of[turns], own_mass[turns]
-                    for column in range(0, width, LANES):
-                        store(own, at, column, load(own, turns, column))
+                    copy(turns, turn)
                     continue
-                token_of[at], end_of[at], sources_of[at] = starts[waiting], starts[waiting + 1], borrowed_row[waiting]
-                sums, own_tokens = splat(0), 0
-                for column in range(0, width, LANES):
-                    store(own, at, column, load(habit, waiting, column))
-                    sums = sums + load(habit, waiting, column)
-                    prefetch(habit, waiting + 2, column)
-                    prefetch(borrowed, sources_of[at], column)
-                # Sixteen interleaved readers defeat the processor's own prefetching.
-                for coming in range(starts[waiting] + _AHEAD, starts[waiting + 1] + _AHEAD, LANES):
-                    prefetch(words, 0, coming)
-                    prefetch(repeated, 0, coming)
-                    prefetch(topics, 0, coming)
-                    prefetch(is_own, 0, coming)
-                    if len(surprise):
-                        prefetch(surprise, 0, coming)
-                        prefetch(pull, 0, coming)
-                for token in range(token_of[at], end_of[at]):
-                    own[at, topics[token]] += np.float32(is_own[token])
-                    own_tokens += is_own[token]
-                own_mass[at] = last(running_sum(sums)) + np.float32(own_tokens)
+                admit(waiting, turn)
                 waiting += 1
             token = token_of[at]
             own[at, topics[token]] -= np.float32(is_own[token])
@@ -141,8 +150,19 @@ def draw_documents(
             for column in range(0, width, LANES):
                 prefetch(weights, words[token], column)
             turn += 1
-        if turns == 0:
-            return
+
+        if turns == 0:  # only long documents are left, and each fills all the turns
+            while waiting_long < stop and starts[waiting_long + 1] - starts[waiting_long] <= LONG_DOCUMENT:
+                waiting_long += 1
+            if waiting_long == stop:
+                return
+            admit(waiting_long, 0)
+            begin, length = starts[waiting_long], starts[waiting_long + 1] - starts[waiting_long]
+            for turn in range(LANES):
+                copy(0, turn)
+                token_of[turn], end_of[turn] = begin + length * turn // LANES, begin + length * (turn + 1) // LANES
+            waiting_long, turns = waiting_long + 1, LANES
+            continue
 
         for turn in range(LANES):
             for_topic[turn], for_origin[turn] = uniform_pair(key, token_of[turn])
