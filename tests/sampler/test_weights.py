@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from swaymap.sampler.credit import Credit
 from swaymap.sampler.repeats import repeat_chances
 from swaymap.sampler.weights import LEAST_POOL_PRIOR, POOL_PRIOR, Pool, TiePriors, TieWeights
 
@@ -30,7 +29,7 @@ def learned_weights(tokens, can_repeat):
     weights, given = TieWeights(priors, np.full(DOCUMENTS, LENGTH)), np.array(tokens, np.float32)[group]
     repeated = given / 4 * priors.can_repeat
     for _ in range(60):
-        weights.learn(Credit(given - repeated, repeated, given))
+        weights.learn(given - repeated, repeated)
     return weights
 
 

@@ -169,7 +169,8 @@ class _Job:
     def _texts(self) -> Texts:
         self.progress("Finding words", 0, 0)
         if self.workers is None:
-            texts = local_texts(self.corpus.texts(), self.stop_words, self.guide.terms() if self.guide else ())
+            terms = self.guide.terms() if self.guide else ()
+            texts = local_texts(self.corpus.texts(), self.stop_words, terms, self.options.threads)
         else:
             from swaymap.model.cluster.texts import cluster_texts
 

@@ -38,7 +38,9 @@ class SwayFit:
         shard = texts.shard(corpus.writers, shard_ties, words, stream_key(options.seed), options.threads)
         priors = tie_priors(corpus, ties, np.diff(chances.indptr)[rows] > 0)
         neighbours = options.social * _neighbours(corpus) if options.social else None
-        self.chain = SwayChain(shard, words, priors, mentioned, neighbours, options.seed, options.shortcuts)
+        self.chain = SwayChain(
+            shard, words, priors, mentioned, neighbours, options.threads, options.seed, options.shortcuts
+        )
 
     def findings(self, estimates: Estimates) -> Findings:
         corpus, topics = self.corpus, self.chain.words.topics

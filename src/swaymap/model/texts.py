@@ -31,6 +31,6 @@ class Texts:
         """Hand on the parts of a chain's `state` that live elsewhere. Here there are none."""
 
 
-def local_texts(documents: pl.DataFrame, stop_words: Iterable[str], terms: Iterable[str]) -> Texts:
-    vocabulary, tokens = tokenize(documents, stop_words=stop_words, terms=terms)
+def local_texts(documents: pl.DataFrame, stop_words: Iterable[str], terms: Iterable[str], threads: int = 1) -> Texts:
+    vocabulary, tokens = tokenize(documents, stop_words=stop_words, terms=terms, threads=threads)
     return Texts(vocabulary, tokens, count_matrix(tokens, len(vocabulary)))

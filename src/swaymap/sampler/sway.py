@@ -9,6 +9,7 @@ from swaymap.sampler.chain import Chain, Estimates, Shortcuts
 from swaymap.sampler.habits import TopicPrior
 from swaymap.sampler.infer import word_probabilities
 from swaymap.sampler.shard import Shard
+from swaymap.sampler.team import Team
 from swaymap.sampler.vectors import padded
 from swaymap.sampler.weights import TiePriors, TieWeights
 from swaymap.sampler.words import PlainWords
@@ -27,6 +28,7 @@ class SwayChain(Chain):
         priors: TiePriors,
         mentioned: np.ndarray,
         neighbours: sp.csr_array | None,
+        threads: int,
         seed: int,
         shortcuts: Shortcuts,
     ) -> None:
@@ -34,17 +36,29 @@ class SwayChain(Chain):
         self.shard, self.mentioned, self.neighbours = shard, mentioned, neighbours
         self.weights = TieWeights(priors, shard.lengths)
         self.prior = TopicPrior.initial(words.topics, padded(words.topics))
+        self.team = Team(min(threads, 2))
+        self.credit = np.zeros((2, len(priors.odds)), np.float32)  # topical and repeated, of the last sweep
         self.tie_sums = np.zeros((3, len(priors.odds)), np.float32)
 
     def _refresh(self) -> None:
+        people, odds = self.team.together(self._refresh_habits, self._refresh_weights)
+        self.shard.set_sources(people, *odds)
+
+    def _refresh_weights(self) -> tuple[np.ndarray, np.ndarray]:
+        if self.sweeps >= _WARM_UP:
+            self.weights.learn(*self.credit)
+        return self.weights.odds()
+
+    def _refresh_habits(self) -> np.ndarray:
+        """Returns the topic mixes of the mentioned users."""
         interests = self.shard.sum_interests()
         if self.neighbours is not None:
             interests = interests + self.neighbours @ interests
         sums, _ = self.shard.set_habits(interests, self.prior)
         people = interests[self.mentioned] + self.prior.base / self.prior.base.sum()
-        self.shard.set_sources(people / people.sum(1, keepdims=True), *self.weights.odds())
         if self.sweeps >= _WARM_UP:
             self.prior.learn(*sums)
+        return people / people.sum(1, keepdims=True)
 
     def _draw(self, turn: int, rounds: int, key: np.uint64, keep_evidence: bool) -> list[np.ndarray]:
         return self.shard.draw_round(turn, rounds, self.words, key, keep_evidence)
@@ -53,8 +67,7 @@ class SwayChain(Chain):
         weights = self.weights
         log_likelihood = self.shard.log_likelihood() + weights.log_own_weight()
         credit = self.shard.credit_sources()
-        if self.sweeps >= _WARM_UP:
-            weights.learn(credit)
+        self.credit[0], self.credit[1] = credit.topical, credit.repeated
         if observe:
             self.shard.observe()
             self.tie_sums[0] += weights.shares
@@ -63,8 +76,8 @@ class SwayChain(Chain):
         return {"log_likelihood": log_likelihood / self.tokens, "influenced": weights.influenced()}
 
     def state(self) -> dict[str, np.ndarray]:
-        weights = self.weights.state()
-        return super().state() | self.shard.saved() | self.prior._asdict() | weights | {"tie_sums": self.tie_sums}
+        weights, ties = self.weights.state(), {"credit": self.credit, "tie_sums": self.tie_sums}
+        return super().state() | self.shard.saved() | self.prior._asdict() | weights | ties
 
     def learned(self) -> dict[str, Any]:
         return {

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -43,3 +43,7 @@ class Team:
     def share(self, kernel: Callable[..., None], spans: list[tuple[int, int]], *arguments: object) -> None:
         """Call `kernel(first, stop, *arguments)` on each span."""
         self.run(lambda first, stop: kernel(first, stop, *arguments), spans)
+
+    def together(self, *jobs: Callable[[], Any]) -> list[Any]:
+        """Run jobs that do not depend on each other, and return their results in order."""
+        return self.run(lambda index, _: jobs[index](), list(pairwise(range(len(jobs) + 1))))

@@ -27,6 +27,7 @@ class TokenSampler:
             repeated=np.zeros(count, np.float32),
         )
         self.evidence = Evidence(np.zeros(count, np.float32), np.zeros(count, np.float32))
+        self._parts = 2 * team.threads if team.threads > 1 else 1  # a thread that is held up leaves one to the others
         self._rounds: dict[int, list[tuple[int, int]]] = {}
 
     def draw_round(
@@ -53,7 +54,7 @@ class TokenSampler:
             draw_documents(first, stop, state, self.mixtures, table, left_out, last_topic, key, evidence, columns)
             return words.moves(span, state.words[span], old, state.topics[span], ~key)
 
-        return self.team.run(job, even_spans(state.starts, self.team.threads, first, stop))
+        return self.team.run(job, even_spans(state.starts, self._parts, first, stop))
 
     def log_likelihood(self) -> float:
         """The sum over tokens of the log probability of their word given all else, up to the mixtures' scale."""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from swaymap.sampler.credit import Credit
 from swaymap.sampler.vectors import kernel
 
 CONCENTRATION = 80.0  # tokens: how firmly a document's weights are held to what its ties lead one to expect
@@ -77,9 +76,10 @@ class TieWeights:
         """The mean borrowed share of the documents that have sources."""
         return float(self.shares.sum(dtype=np.float64)) / max(len(self.lengths), 1)
 
-    def learn(self, credit: Credit) -> None:
-        priors, tokens = self.priors, credit.topical + credit.repeated
-        arrays = tokens, credit.repeated, self.shares, priors.odds, priors.kind, priors.can_repeat
+    def learn(self, topical: np.ndarray, repeated: np.ndarray) -> None:
+        """Update the weights from each tie's expected numbers of tokens."""
+        priors, tokens = self.priors, topical + repeated
+        arrays = tokens, repeated, self.shares, priors.odds, priors.kind, priors.can_repeat
         taken, own, by_kind, totals = _tally(self._starts, self.lengths, *arrays, self._kinds)
         odds = (by_kind[0] / by_kind[1]).astype(np.float32)[priors.kind] * priors.odds
         rates = self._authors.affinity(self._document_sums(taken), own * self._document_sums(odds))

@@ -14,7 +14,7 @@ import polars as pl
 from swaymap.readers.cells import patched
 
 BREAK = "."  # stands for punctuation, addresses and commands; no phrase crosses it
-BATCH_BYTES = 16_000_000
+BATCH_BYTES = 12_000_000
 
 # Thai and Lao, Burmese, Khmer, kana, and the blocks of Han characters.
 _UNSPACED = (
@@ -26,7 +26,7 @@ _ADDRESS = r"(?:https?://|ftp://|www\.)[!-~]+|[a-z0-9_.+-]*@[a-z0-9_][a-z0-9_.-]
 _TEX_ACCENT = r"""\{?\\["'^`~]\{?([a-z])\}?"""
 _COMMAND = r"\\[a-z]+|&#?[a-z0-9]{2,8};"
 _LETTER = r"[\p{L}\p{M}\p{N}\x{200c}\x{200d}]"
-_FORM = rf"""[a-z](?:\+\+|#)|(?:[a-z]-)?{_LETTER}+(?:'\p{{L}}+)?|[.,;:!?()\[\]"“”|=、。।،]|\n\s*\n"""
+_FORM = rf"""[a-z](?:\+\+|#)|(?:[a-z]-)?{_LETTER}+(?:'\p{{L}}+)?|[.,;:!?()\[\]"“”|=、。।،]"""
 
 
 class Forms(NamedTuple):
@@ -43,6 +43,8 @@ def batches(documents: pl.DataFrame, size: int = BATCH_BYTES) -> Iterator[pl.Dat
     if _has_tokens(documents):
         sizes = pl.coalesce(pl.col("tokens").list.len() * 6, sizes)
     ends = np.cumsum(documents.select(sizes).to_series().to_numpy(), dtype=np.int64)
+    total = int(ends[-1]) if len(ends) else 0
+    size = total // (total // size + 1) + 1  # equal batches keep threads equally busy
     cuts = [0, *(np.flatnonzero(np.diff(ends // size)) + 1).tolist(), len(documents)]
     return (documents[start:end] for start, end in pairwise(cuts))
 
@@ -60,7 +62,8 @@ def split_documents(documents: pl.DataFrame) -> Forms:
 
 
 def split_texts(texts: pl.Series) -> Forms:
-    return _expand(texts.fill_null("").str.replace_all(_MARKUP, " ").str.split(" "), own_tokens=False)
+    plain = texts.fill_null("").str.replace_all(_MARKUP, " ").str.replace_all(r"\n\s*\n", f" {BREAK} ")
+    return _expand(plain.str.replace_all("\n", " ", literal=True).str.split(" "), own_tokens=False)
 
 
 def spell(texts: pl.Series) -> pl.Series:

@@ -4,7 +4,9 @@ The steps are separate so that shards can be counted and encoded apart: `count_f
 `draft_vocabulary`, `Vocabulary.encode_forms` on each batch, and `settle_vocabulary` on the summed word counts.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -31,6 +33,7 @@ def tokenize(
     phrases: bool = True,
     common_words: bool = False,
     max_words: int = MAX_WORDS,
+    threads: int = 1,
 ) -> tuple[Vocabulary, Tokens]:
     """Find the words of `documents`, in its `tokens` column where it has one and else in `text`.
 
@@ -40,20 +43,26 @@ def tokenize(
         phrases: Whether to join frequent collocations.
         common_words: Whether to keep the stop words of the corpus's languages.
         max_words: The most single words to keep, apart from terms.
+        threads: How many batches to work on at once. It changes no result.
     """
     forms, counts = [], []
-    for batch in batches(documents):
-        forms.append(split_documents(batch))
-        counts.append(count_forms(forms[-1]))
-        if len(counts) == 8:
-            counts = [merge_counts(counts)]
-    draft = draft_vocabulary(merge_counts(counts), stop_words, terms, phrases, common_words, max_words)
-    parts = [draft.encode_forms(forms.pop(0)) for _ in range(len(forms))]
+    with ThreadPoolExecutor(threads) as pool:
+        for group in _in_groups(batches(documents), 8):  # each group's counts are merged before the next is split
+            forms.extend(split := list(pool.map(split_documents, group)))
+            counts = [merge_counts([*counts, *pool.map(count_forms, split)])]
+        draft = draft_vocabulary(counts[0], stop_words, terms, phrases, common_words, max_words)
+        del split
+        parts = list(pool.map(draft.encode_forms, (forms.pop(0) for _ in range(len(forms)))))
     uses = np.sum([np.bincount(part.words, minlength=len(draft)) for part in parts], axis=0)
     vocabulary, numbers = settle_vocabulary(draft, uses)
     for part in parts:
         part.words[:] = numbers[part.words]
     return vocabulary, join_tokens(parts)
+
+
+def _in_groups(frames: Iterator[pl.DataFrame], size: int) -> Iterator[list[pl.DataFrame]]:
+    while group := list(islice(frames, size)):
+        yield group
 
 
 def draft_vocabulary(
