@@ -1,5 +1,7 @@
 """The `swaymap` command: which commands there are, and how a run ends."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -73,6 +75,9 @@ def build_app(chosen: Sequence[str] = ()) -> App:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command. A mistake ends in one message and a non-zero exit."""
     words = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # the process is ours, and walking the libraries' objects would cost it 0.3 s
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: note(f"Note: {message}")

@@ -89,7 +89,7 @@ def draw_documents(
     habit, borrowed, borrowed_row, repeated = mixtures
     weights, prior, scales, rescale = table
     surprise, pull = evidence
-    width, first_token = len(columns) * LANES, starts[first]
+    width, first_token, last_token = len(columns) * LANES, starts[first], np.uint64(len(words) - 1)
 
     # For each document in flight.
     own, sums_so_far, by_lane = local_rows(columns), local_rows(columns), local_rows((0,))
@@ -110,6 +110,7 @@ def draw_documents(
             sums = sums + load(habit, document, column)
             prefetch(habit, document + 2, column)
             prefetch(borrowed, sources_of[at], column)
+            prefetch(weights, words[begin], column)
         # Sixteen interleaved readers defeat the processor's own prefetching.
         for coming in range(begin + _AHEAD, end + _AHEAD, LANES):
             prefetch(words, 0, coming)
@@ -147,8 +148,9 @@ def draw_documents(
             token = token_of[at]
             own[at, topics[token]] -= np.float32(is_own[token])
             own_mass[at] -= np.float32(is_own[token])
+            following = words[min(token + np.uint64(1), last_token)]
             for column in range(0, width, LANES):
-                prefetch(weights, words[token], column)
+                prefetch(weights, following, column)
             turn += 1
 
         if turns == 0:  # only long documents are left, and each fills all the turns
