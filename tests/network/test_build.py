@@ -95,3 +95,11 @@ def test_links_the_wrong_way_round_are_pointed_out():
     for source, target, swapped in (("a", "b", True), ("b", "a", False)):
         network = build_network(documents=documents, links=pl.DataFrame({"source": [source], "target": [target]}))
         assert any("swapped" in advice for advice in health(network).advice) == swapped
+
+
+def test_undated_votes_among_friends_are_pointed_out():
+    follows = pl.DataFrame({"user": ["x"], "friend": ["y"]})
+    for time, pointed_out in ((None, True), (datetime(2000, 1, 1), False)):
+        actions = pl.DataFrame({"user": ["x", "y"], "document": "a", "time": time})
+        network = build_network(documents=TWO, actions=actions, follows=follows)
+        assert any("acted first" in advice for advice in health(network).advice) == pointed_out

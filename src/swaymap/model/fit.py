@@ -26,7 +26,7 @@ from swaymap.model.sway import SwayFit
 from swaymap.model.texts import Texts, local_texts
 from swaymap.model.topic_count import TopicCount, choose_topics
 from swaymap.network.network import SCHEMAS, Network
-from swaymap.sampler.chain import Shortcuts
+from swaymap.sampler.chain import Chain, Estimates, Shortcuts
 from swaymap.sampler.paper import CHOICE_PRIOR
 from swaymap.sampler.words import PlainWords
 from swaymap.text.vocabulary import Tokens
@@ -152,14 +152,20 @@ class _Job:
         count = checkpoints.topic_count() or self._topic_count(texts)
         check_memory(self.corpus, texts.document_words, count.topics, self.options, is_spread=self.shards > 0)
         fitting = self._set_up(texts, count.topics)
-        chain, sweeps = fitting.chain, self.options.sweeps
+        words, estimates, diagnostics = self._sample(fitting.chain, texts, count, checkpoints)
+        del fitting.chain  # its arrays are the largest, and the tables to come need the room
+        return self._model(texts, words, fitting.findings(estimates, words.topics), diagnostics)
+
+    def _sample(
+        self, chain: Chain, texts: Texts, count: TopicCount, checkpoints: Checkpoints
+    ) -> tuple[PlainWords, Estimates, dict[str, Any]]:
+        sweeps = self.options.sweeps
         schedule = checkpoints.resume(chain, texts) or Schedule(sweeps and sweeps - count.sweeps)
         schedule.run(chain, self.progress, lambda: checkpoints.write_if_due(chain, schedule, count))
-
         diagnostics = schedule.diagnostics() | {"sweeps": chain.sweeps + count.sweeps, "learned": chain.learned()}
         if count.ladder is not None:
             diagnostics |= {"pilot_sweeps": count.sweeps, "ladder": count.ladder}
-        return self._model(texts, chain.words, fitting.findings(chain.finish()), diagnostics)
+        return chain.words, chain.finish(), diagnostics
 
     def _inputs(self) -> list[pl.DataFrame]:
         """Every table that the result depends on."""

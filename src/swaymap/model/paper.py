@@ -47,8 +47,8 @@ class PaperFit:
         settings = options.topical_choice, options.threads, options.seed, options.shortcuts
         self.chain = PaperChain(piece_tokens, word_model(piece_tokens), pieces, *settings)
 
-    def findings(self, estimates: Estimates) -> Findings:
-        corpus, topics = self.corpus, self.chain.words.topics
+    def findings(self, estimates: Estimates, topics: int) -> Findings:
+        corpus = self.corpus
         of_item = _sum_by(self.pieces["item"].to_numpy(), len(corpus.original))
         document_topics = main_topics(of_item @ estimates.document_topics + np.float32(1e-6), topics)[corpus.original]
 

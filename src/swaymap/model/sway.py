@@ -42,8 +42,8 @@ class SwayFit:
             shard, words, priors, mentioned, neighbours, options.threads, options.seed, options.shortcuts
         )
 
-    def findings(self, estimates: Estimates) -> Findings:
-        corpus, topics = self.corpus, self.chain.words.topics
+    def findings(self, estimates: Estimates, topics: int) -> Findings:
+        corpus = self.corpus
         document_topics = main_topics(estimates.document_topics, topics)[corpus.original]
         ties = tie_table(self.ties, estimates.strength, estimates.error)
         tie_topics = kept_topics(estimates.kept_topics, estimates.kept_parts, topics)
