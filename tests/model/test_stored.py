@@ -18,4 +18,5 @@ def test_a_model_of_format_1_opens_whole():
     leader = model.rank(top=1).row(0, named=True)
     assert (leader["user"], leader["direct"]) == (LEADER, pytest.approx(2.5592, rel=1e-3))
     assert model.vocabulary.count(model.network.documents).sum() == model.document_words.sum()
-    assert len(model.predict(pl.DataFrame({"id": ["new"], "text": ["galaxy"], "authors": [[LEADER]]}), "sources"))
+    with pytest.warns(UserWarning, match="fixed blend"):
+        assert len(model.predict(pl.DataFrame({"id": ["new"], "text": ["galaxy"], "authors": [[LEADER]]}), "sources"))

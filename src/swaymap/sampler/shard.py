@@ -91,7 +91,7 @@ class Shard(TokenSampler):
         """The documents' mean topic mixes; and each tie's largest topics, with their parts of its credit."""
         means = self.topic_sums
         means /= observations
-        self.sources.profiles[: len(self.cited)] = means[self.cited]
+        means.take(self.cited, 0, self.sources.profiles[: len(self.cited)], "clip")  # with no copy in between
         shape = len(self.sources.rows), TOPICS_KEPT
         kept = np.zeros(shape, np.uint16), np.zeros(shape, np.float32)
         arrays = self.state, self.sources, self.repeats, self.evidence, self.mixtures, means, word_topics

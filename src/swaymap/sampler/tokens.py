@@ -58,7 +58,8 @@ class TokenSampler:
 
     def log_likelihood(self) -> float:
         """The sum over tokens of the log probability of their word given all else, up to the mixtures' scale."""
-        return -float(np.log(self.evidence.surprise).sum(dtype=np.float64))
+        parts = np.array_split(self.evidence.surprise, 1 + len(self.evidence.surprise) // 2**17)  # each stays in cache
+        return -sum(float(np.log(part).sum()) for part in parts)
 
     def saved(self) -> dict[str, np.ndarray]:
         """The arrays that a checkpoint keeps."""
