@@ -11,7 +11,7 @@ import swaymap
 from benchmarks.planted import planted_figures
 from swaymap.cli.printing import show
 from swaymap.evaluation.links import document_aucs, read_labels
-from swaymap.model import priors
+from swaymap.model import priors, sway
 from swaymap.sampler import repeats, weights
 from swaymap.sampler.habits import TopicPrior
 
@@ -28,6 +28,7 @@ WITHOUT = {
     "link priors from the network": [(priors, "POWERS", dict.fromkeys(priors.POWERS, 0))],
     "repeated words": [(weights, "MOST_REPEAT_SHARE", 1e-6)],
     "titles, rarity and emphasis": [(repeats, "TITLE_SHARE", 0), (repeats, "RARITY", 0), (repeats, "EMPHASIS", 1)],
+    "credit to originals": [(sway, "credit_originals", lambda starts, target, strength: strength)],
     "pooling by user and pair": [(weights, "POOL_PRIOR", 1e15)],
     "authors' standing interests": [(TopicPrior, "initial", _without_loyalty)],
 }

@@ -8,8 +8,9 @@ import pytest
 import scipy.sparse as sp
 
 from swaymap.model.corpus import Corpus
-from swaymap.model.priors import count_triangles, lead_authors, pair_pool
+from swaymap.model.priors import lead_authors, pair_pool
 from swaymap.model.ties import MAX_EARLIER_FRIENDS
+from swaymap.model.triangles import credit_originals, sum_triangles
 from swaymap.network.build import build_network
 
 
@@ -106,10 +107,18 @@ def test_triangles_are_shared_references_and_common_citers():
     names_person = rng.random((25, 1)) < 0.5
     document, target = np.nonzero(np.hstack([names_person, cites]))
     target = target.astype(np.int32) - 1
-    shared_references, cocited = count_triangles(np.searchsorted(document, np.arange(26)), target)
+    starts = np.searchsorted(document, np.arange(26))
+    shared_references, cocited, _ = sum_triangles(starts, target, np.ones(len(target), np.float32))
     for tie, (a, b) in enumerate(zip(document, target, strict=True)):
         assert shared_references[tie] == (b >= 0) * np.count_nonzero(cites[a] & cites[b])
         assert cocited[tie] == (b >= 0) * np.count_nonzero(cites[:, a] & cites[:, b])
+
+
+def test_credit_moves_to_an_original_only_if_it_is_cited_too():
+    # 1 took half of itself from 0. 2 cites both of them, and 3 cites only 1.
+    starts, target = np.array([0, 0, 1, 3, 4]), np.array([0, 0, 1, 1], np.int32)
+    moved = credit_originals(starts, target, np.array([0.5, 0.1, 0.4, 0.4], np.float32))
+    np.testing.assert_allclose(moved, [0.5, 0.3, 0.2, 0.4], rtol=1e-6)
 
 
 def test_lead_authors_are_the_first_ones_and_the_last():

@@ -5,6 +5,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.model.corpus import Corpus
+from swaymap.model.triangles import sum_triangles
 from swaymap.network.outputs import tie_sources
 from swaymap.sampler.vectors import kernel
 from swaymap.sampler.weights import TiePriors
@@ -12,7 +13,6 @@ from swaymap.sampler.weights import TiePriors
 POOLED_AUTHORS = 4  # the first three and the last, on either side: a tie touches at most 16 pairs of users
 GROWTH = 0.5  # more sources make a document more derivative, but only by this power of their number
 POWERS = {"cocited": 0.7, "cited": 0.2, "shared references": 0.3, "shared author": 0.4}  # of 1 + each count
-_MAX_REFERENCES = 1000  # of one source, when counting triangles
 
 
 def tie_priors(corpus: Corpus, ties: pl.DataFrame, can_repeat: np.ndarray) -> TiePriors:
@@ -33,32 +33,10 @@ def tie_priors(corpus: Corpus, ties: pl.DataFrame, can_repeat: np.ndarray) -> Ti
 
 def network_standing(starts: np.ndarray, target: np.ndarray, shares_author: np.ndarray) -> np.ndarray:
     """Each tie's prior weight beside the other ties of its document. A tie to a person has that of a plain link."""
-    shared_references, cocited = count_triangles(starts, target)
+    shared_references, cocited, _ = sum_triangles(starts, target, np.ones(len(target), np.float32))
     cited = np.where(target >= 0, np.bincount(target + 1)[target + 1], 1)
     signs = {"cocited": cocited, "cited": cited, "shared references": shared_references, "shared author": shares_author}
     return np.exp(sum(np.float32(POWERS[name]) * np.log1p(sign, dtype=np.float32) for name, sign in signs.items()))
-
-
-@kernel
-def count_triangles(starts: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """For each link a→b, two rows: the references that a and b share, and the documents that cite both."""
-    counts = np.zeros((2, len(target)), np.int32)
-    tie_to = np.full(len(starts), -1, np.int32)  # the last entry takes the ties that have no target
-    for document in range(len(starts) - 1):
-        for tie in range(starts[document], starts[document + 1]):
-            tie_to[target[tie]] = tie
-        tie_to[-1] = -1
-        for tie in range(starts[document], starts[document + 1]):
-            if target[tie] >= 0:
-                begin = starts[target[tie]]
-                for onward in range(begin, min(starts[target[tie] + 1], begin + _MAX_REFERENCES)):
-                    closing = tie_to[target[onward]]
-                    if closing >= 0:
-                        counts[0, tie] += 1
-                        counts[1, onward] += 1
-        for tie in range(starts[document], starts[document + 1]):
-            tie_to[target[tie]] = -1
-    return counts
 
 
 def lead_authors(authorship: sp.csr_array, most: int = POOLED_AUTHORS) -> sp.csr_array:

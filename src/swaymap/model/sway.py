@@ -10,6 +10,7 @@ from swaymap.model.findings import Findings, kept_topics, main_topics, tie_table
 from swaymap.model.options import Options
 from swaymap.model.priors import tie_priors
 from swaymap.model.texts import Texts
+from swaymap.model.triangles import credit_originals
 from swaymap.network.outputs import tie_sources
 from swaymap.sampler.acts import act_errors
 from swaymap.sampler.chain import Estimates
@@ -33,8 +34,8 @@ class SwayFit:
         share = np.bincount(document_words.indices, minlength=len(texts.vocabulary)) / documents
         chances = repeat_chances(document_words[cited], texts.vocabulary.count(titles), share)
         chances.resize((len(sources), chances.shape[1]))
-        starts = np.searchsorted(ties["output"].to_numpy(), np.arange(documents + 1))
-        shard_ties = ShardTies(starts, rows.astype(np.uint32), cited, chances)
+        self.starts = np.searchsorted(ties["output"].to_numpy(), np.arange(documents + 1))
+        shard_ties = ShardTies(self.starts, rows.astype(np.uint32), cited, chances)
         shard = texts.shard(corpus.writers, shard_ties, words, stream_key(options.seed), options.threads)
         priors = tie_priors(corpus, ties, np.diff(chances.indptr)[rows] > 0)
         neighbours = options.social * _neighbours(corpus) if options.social else None
@@ -45,7 +46,9 @@ class SwayFit:
     def findings(self, estimates: Estimates, topics: int) -> Findings:
         corpus = self.corpus
         document_topics = main_topics(estimates.document_topics, topics)[corpus.original]
-        ties = tie_table(self.ties, estimates.strength, estimates.error)
+        strength = credit_originals(self.starts, self.ties["target"].to_numpy(), estimates.strength)
+        # Moved credit is no new evidence, so each tie keeps its relative error.
+        ties = tie_table(self.ties, strength, estimates.error * strength / np.maximum(estimates.strength, 1e-12))
         tie_topics = kept_topics(estimates.kept_topics, estimates.kept_parts, topics)
         if corpus.is_act_tie.any():
             acts = corpus.ties.filter(corpus.is_act_tie)
