@@ -45,7 +45,7 @@ def tokenize(
         max_words: The most single words to keep, apart from terms.
         threads: How many batches to work on at once. It changes no result.
     """
-    forms, counts = [], []
+    forms, counts = [], list[Counts]()
     with ThreadPoolExecutor(threads) as pool:
         for group in _in_groups(batches(documents), 8):  # each group's counts are merged before the next is split
             forms.extend(split := list(pool.map(split_documents, group)))
