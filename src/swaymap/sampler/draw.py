@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from swaymap.sampler.randomness import uniform_pair
+from swaymap.sampler.randomness import uniform_triple
 from swaymap.sampler.vectors import (
     LANES,
     if_at_most,
@@ -92,13 +92,14 @@ def draw_documents(
     width, first_token, last_token = len(columns) * LANES, starts[first], np.uint64(len(words) - 1)
 
     # For each document in flight.
-    own, sums_so_far, by_lane = local_rows(columns), local_rows(columns), local_rows((0,))
+    own, lane_totals, lane_columns, by_lane = local_rows(columns), local_rows((0,)), local_rows((0,)), local_rows((0,))
     token_of, end_of, sources_of = local_lanes(np.uint64), local_lanes(np.uint64), local_lanes(np.uint64)
-    topic_of, own_mass, topical = local_lanes(np.uint32), local_lanes(np.float32), local_lanes(np.float32)
-    for_topic, for_origin = local_lanes(np.float32), local_lanes(np.float32)
+    lane_of, own_mass, topical = local_lanes(np.uint32), local_lanes(np.float32), local_lanes(np.float32)
+    for_lane, for_column, for_origin = local_lanes(np.float32), local_lanes(np.float32), local_lanes(np.float32)
+    sums_so_far = local_rows(columns)  # one row is used, and the compiler keeps that in registers
     for turn in range(LANES):
         token_of[turn] = end_of[turn] = 0
-        store(sums_so_far, turn, width - LANES, splat(0))
+        store(lane_totals, turn, 0, splat(0))
     waiting, waiting_long, turns = first, first, LANES
 
     def admit(document: int, at: int) -> None:
@@ -167,9 +168,9 @@ def draw_documents(
             continue
 
         for turn in range(LANES):
-            for_topic[turn], for_origin[turn] = uniform_pair(key, token_of[turn])
+            for_lane[turn], for_column[turn], for_origin[turn] = uniform_triple(key, token_of[turn])
 
-        # Weigh the topics, keeping running sums down each lane.
+        # Weigh the topics, and draw one within each lane.
         for at in range(np.uint64(turns)):
             token, mass, sources = token_of[at], splat(own_mass[at]), sources_of[at]
             word, old = words[token], topics[token]
@@ -182,35 +183,31 @@ def draw_documents(
                 of_word = with_topic(load(weights, word, column) + splat(prior), column, old, without)
                 of_document = load(own, at, column) + mass * load(borrowed, sources, column)
                 sums = sums + of_word * (of_document * load(scales, 0, column))
-                store(sums_so_far, at, column, sums)
+                store(sums_so_far, 0, column, sums)
+            goal, drawn = sums * splat(for_column[at]), splat(0)
+            for column in range(0, width - LANES, LANES):
+                drawn = if_at_most(load(sums_so_far, 0, column), goal, drawn + splat(LANES), drawn)
+            store(lane_totals, at, 0, sums)
+            store(lane_columns, at, 0, drawn)
 
-        # Find the lane for all documents at once, and then bisect each one's vectors within that lane.
-        transpose(sums_so_far, width - LANES, by_lane)
+        # Draw the lane, for all documents at once.
+        transpose(lane_totals, by_lane)
         sums = splat(0)
         for lane in range(LANES):
             sums = sums + load(by_lane, lane, 0)
             store(by_lane, lane, 0, sums)
         store(topical, 0, 0, sums)
-        goal, lanes, passed = load(for_topic, 0, 0) * sums, splat(0), splat(0)
+        goal, drawn = load(for_lane, 0, 0) * sums, splat(0)
         for lane in range(LANES - 1):
-            sums = load(by_lane, lane, 0)
-            lanes, passed = if_at_most(sums, goal, splat(lane + 1), lanes), if_at_most(sums, goal, sums, passed)
-        store(for_topic, 0, 0, goal - passed)
-        store(by_lane, 0, 0, lanes)
-        for at in range(np.uint64(turns)):
-            topic_of[at] = np.int32(by_lane[0, at])
-        choices = len(columns)
-        while choices > 1:
-            step = np.uint32(choices // 2 * LANES)
-            for at in range(np.uint64(turns)):
-                topic_of[at] += step * np.uint32(
-                    sums_so_far[at, topic_of[at] + step - np.uint32(LANES)] <= for_topic[at]
-                )
-            choices -= choices // 2
+            drawn = if_at_most(load(by_lane, lane, 0), goal, drawn + splat(1), drawn)
+        store(by_lane, 0, 0, drawn)
+        for turn in range(LANES):
+            lane_of[turn] = np.int32(by_lane[0, turn])
 
         # Given the topic, draw whether the token is the author's own, and put it back.
         for at in range(np.uint64(turns)):
-            token, topic, own_total = token_of[at], min(topic_of[at], last_topic), own_mass[at]
+            token, own_total = token_of[at], own_mass[at]
+            topic = min(np.uint32(np.int32(lane_columns[at, lane_of[at]]) + lane_of[at]), last_topic)
             total = topical[at] + own_total * repeated[token]
             either = own[at, topic] + own_total * borrowed[sources_of[at], topic]
             stays = for_origin[at] * total * either < topical[at] * own[at, topic]

@@ -160,22 +160,23 @@ def if_at_most(_typing: Any, values: Any, limits: Any, then: Any, otherwise: Any
 
 
 @intrinsic
-def transpose(_typing: Any, table: Any, column: Any, square: Any) -> Any:
-    """square[:] = table[:LANES, column : column + LANES].T"""
+def transpose(_typing: Any, square: Any, result: Any) -> Any:
+    """result[:] = square.T, for tables of LANES by LANES."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        def address(array: int, row: int, column: Any) -> Any:
-            return _cell(context, builder, signature.args[array], args[array], column.type(row), column)
+        def address(array: int, row: int) -> Any:
+            place = (context.get_constant(types.intp, index) for index in (row, 0))
+            return _cell(context, builder, signature.args[array], args[array], *place)
 
         half = LANES // 2
         zips = [[lane // 2 + start + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
-        rows = [builder.load(address(0, row, args[1]), align=4, typ=_FLOATS) for row in range(LANES)]
+        rows = [builder.load(address(0, row), align=4, typ=_FLOATS) for row in range(LANES)]
         for _ in range(4):  # four perfect shuffles swap the four bits of the row with those of the lane
             rows = [_shuffle(builder, rows[row], rows[row + half], lanes) for row in range(half) for lanes in zips]
         for row, values in enumerate(rows):
-            builder.store(values, address(2, row, args[1].type(0)), align=4)
+            builder.store(values, address(1, row), align=4)
 
-    return types.void(table, types.intp, square), build
+    return types.void(square, result), build
 
 
 def _on_stack(array_type: Any, shape: tuple[int, ...]) -> Callable[..., Any]:
