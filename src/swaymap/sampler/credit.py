@@ -1,4 +1,8 @@
-"""Folding a document's sources into one mixture before its draws, and splitting the credit between them after."""
+"""Folding a document's sources into one mixture before its draws, and splitting the credit between them after.
+
+A tie shares only a few words with its document, and the end of so short a loop is mispredicted. So the words of all
+a document's ties are walked in one loop.
+"""
 
 from typing import NamedTuple
 
@@ -9,7 +13,7 @@ from swaymap.sampler.repeats import Repeats
 from swaymap.sampler.vectors import LANES, kernel, last, load, prefetch, running_sum, splat, store
 
 TOPICS_KEPT = 5  # for each tie; the rest of its strength is spread over these
-_AHEAD = 6  # ties
+_AHEAD, _ONE = np.uint64(6), np.uint64(1)  # ties; a signed index would be checked for wrapping round
 
 
 class Sources(NamedTuple):
@@ -34,6 +38,8 @@ def fold_sources(
 ) -> None:
     tie_starts, rows, profiles, topic_odds, repeat_odds = sources
     _, borrowed, borrowed_row, repeated = mixtures
+    (match_starts, places, chances, first_use), last_tie = repeats, np.uint64(len(rows) - 1)
+    match_odds = np.empty(_most_matches(tie_starts, repeats, first, stop) + LANES, np.float32)
     for document in range(first, stop):
         row, begin = borrowed_row[document], np.uint64(state.starts[document])
         if row == 0:
@@ -42,16 +48,23 @@ def fold_sources(
             store(borrowed, row, column, splat(0))
         for token in range(begin, np.uint64(state.starts[document + 1])):
             repeated[token] = 0
-        for tie in range(tie_starts[document], tie_starts[document + 1]):
-            coming, odds = rows[min(tie + _AHEAD, len(rows) - 1)], splat(topic_odds[tie])
+        ties = range(np.uint64(tie_starts[document]), np.uint64(tie_starts[document + 1]))
+        first_match = match_starts[ties.start]
+        for tie in ties:
+            coming, odds = rows[min(tie + _AHEAD, last_tie)], splat(topic_odds[tie])
             for column in range(0, profiles.shape[1], LANES):
                 prefetch(profiles, coming, column)
                 store(borrowed, row, column, load(borrowed, row, column) + odds * load(profiles, rows[tie], column))
-            repeat = repeat_odds[tie]
-            for at in range(np.uint64(repeats.starts[tie]), np.uint64(repeats.starts[tie + 1])):
-                repeated[begin + repeats.places[at]] += repeat * repeats.chances[at]
+            at = match_starts[tie]
+            while True:  # what spills over, the next tie overwrites
+                store(match_odds, 0, at - first_match, splat(repeat_odds[tie]))
+                at += LANES
+                if at >= match_starts[tie + _ONE]:
+                    break
+        for at in range(np.uint64(first_match), np.uint64(match_starts[ties.stop])):
+            repeated[begin + places[at]] += match_odds[at - np.uint64(first_match)] * chances[at]
         for token in range(begin, np.uint64(state.starts[document + 1])):
-            repeated[token] = repeated[begin + repeats.first_use[token]]
+            repeated[token] = repeated[begin + first_use[token]]
 
 
 @kernel
@@ -60,8 +73,10 @@ def credit_sources(
 ) -> None:
     """Give each tie the expected number of tokens that came from it, given the last sweep."""
     tie_starts, rows, profiles, topic_odds, repeat_odds = sources
+    (match_starts, places, chances, _), last_tie = repeats, np.uint64(len(rows) - 1)
     width = profiles.shape[1]
     pulls, by_word = np.zeros((2, width), np.float32), np.zeros(_longest(state, first, stop), np.float32)
+    sums_before = np.zeros((_most_matches(tie_starts, repeats, first, stop) + 1, 2))
     for document in range(first, stop):
         if tie_starts[document] == tie_starts[document + 1]:
             continue
@@ -74,19 +89,23 @@ def credit_sources(
             pulls[0, state.topics[token]] += pull
             pulls[1, state.topics[token]] += pull * pull
         _sum_by_word(state, repeats, evidence, document, by_word)
-        for tie in range(tie_starts[document], tie_starts[document + 1]):
-            coming, taken, squared = rows[min(tie + _AHEAD, len(rows) - 1)], splat(0), splat(0)
+        ties = range(np.uint64(tie_starts[document]), np.uint64(tie_starts[document + 1]))
+        first_match, repeated, repeated_squares = np.uint64(match_starts[ties.start]), 0.0, 0.0
+        for at in range(first_match, np.uint64(match_starts[ties.stop])):
+            once = chances[at] * evidence.surprise[begin + places[at]]  # one piece of evidence, however often used
+            repeated, repeated_squares = repeated + chances[at] * by_word[places[at]], repeated_squares + once * once
+            sums_before[at - first_match + _ONE, 0] = repeated
+            sums_before[at - first_match + _ONE, 1] = repeated_squares
+        for tie in ties:
+            coming, taken, squared = rows[min(tie + _AHEAD, last_tie)], splat(0), splat(0)
             for column in range(0, width, LANES):
                 prefetch(profiles, coming, column)
                 profile = load(profiles, rows[tie], column)
                 taken = taken + profile * load(pulls, 0, column)
                 squared = squared + profile * profile * load(pulls, 1, column)
-            repeated, repeated_squares = np.float32(0), np.float32(0)
-            for at in range(np.uint64(repeats.starts[tie]), np.uint64(repeats.starts[tie + 1])):
-                place, chance = repeats.places[at], repeats.chances[at]
-                repeated += chance * by_word[place]
-                once = chance * evidence.surprise[begin + place]  # a word is one piece of evidence, however often used
-                repeated_squares += once * once
+            at, end = np.uint64(match_starts[tie]) - first_match, np.uint64(match_starts[tie + _ONE]) - first_match
+            repeated = sums_before[end, 0] - sums_before[at, 0]
+            repeated_squares = sums_before[end, 1] - sums_before[at, 1]
             topical, repeat = topic_odds[tie], repeat_odds[tie]
             credit.topical[tie] = topical * last(running_sum(taken))
             credit.repeated[tie] = repeat * repeated
@@ -155,6 +174,14 @@ def _longest(state: TokenState, first: int, stop: int) -> int:
     for document in range(first, stop):
         longest = max(longest, state.starts[document + 1] - state.starts[document])
     return longest
+
+
+@kernel
+def _most_matches(tie_starts: np.ndarray, repeats: Repeats, first: int, stop: int) -> int:
+    most = 0
+    for document in range(first, stop):
+        most = max(most, repeats.starts[tie_starts[document + 1]] - repeats.starts[tie_starts[document]])
+    return most
 
 
 @kernel

@@ -9,7 +9,6 @@ from swaymap.sampler.chain import Chain, Estimates, Shortcuts
 from swaymap.sampler.habits import TopicPrior
 from swaymap.sampler.infer import word_probabilities
 from swaymap.sampler.shard import Shard
-from swaymap.sampler.team import Team
 from swaymap.sampler.vectors import padded
 from swaymap.sampler.weights import TiePriors, TieWeights
 from swaymap.sampler.words import PlainWords
@@ -36,12 +35,11 @@ class SwayChain(Chain):
         self.shard, self.mentioned, self.neighbours = shard, mentioned, neighbours
         self.weights = TieWeights(priors, shard.lengths)
         self.prior = TopicPrior.initial(words.topics, padded(words.topics))
-        self.team = Team(min(threads, 2))
         self.credit = np.zeros((2, len(priors.odds)), np.float32)  # topical and repeated, of the last sweep
         self.tie_sums = np.zeros((3, len(priors.odds)), np.float32)
 
     def _refresh(self) -> None:
-        people, odds = self.team.together(self._refresh_habits, self._refresh_weights)
+        people, odds = self.shard.team.together(self._refresh_habits, self._refresh_weights)
         self.shard.set_sources(people, *odds)
 
     def _refresh_weights(self) -> tuple[np.ndarray, np.ndarray]:

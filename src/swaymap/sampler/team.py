@@ -37,7 +37,8 @@ class Team:
         helpers = [self._helpers.submit(work) for _ in range(min(self.threads, len(spans)) - 1)]
         work()
         for helper in helpers:
-            helper.result()
+            if not helper.cancel():  # one that is still busy with other work is not waited for
+                helper.result()
         return [results[index] for index in range(len(spans))]
 
     def share(self, kernel: Callable[..., None], spans: list[tuple[int, int]], *arguments: object) -> None:

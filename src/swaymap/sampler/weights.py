@@ -34,7 +34,7 @@ class Pool:
     """Members, such as ties, in groups that share an affinity."""
 
     def __init__(self, members: sp.csr_array) -> None:
-        self._matrix = members.indptr, members.indices.astype(np.uint32), members.data
+        self._entries = *(rows.astype(np.uint32) for rows in members.tocoo(copy=False).coords), members.data
         self._groups, self._self_weight = members.shape[1], (members * members).sum(1)
         others = members @ members.sum(0) - self._self_weight
         witnesses = np.maximum(others, 0) / np.maximum(self._self_weight, 1e-6)
@@ -42,7 +42,7 @@ class Pool:
 
     def affinity(self, taken: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """For each member, how the others in its groups did. Its own credit counts in its document's weights."""
-        return _affinity(*self._matrix, self._groups, self._self_weight, self._prior, taken, expected)
+        return _affinity(*self._entries, self._groups, self._self_weight, self._prior, taken, expected)
 
 
 class TieWeights:
@@ -140,7 +140,7 @@ def _tally(
 
 @kernel
 def _affinity(
-    starts: np.ndarray,
+    members: np.ndarray,
     groups: np.ndarray,
     parts: np.ndarray,
     group_count: int,
@@ -149,17 +149,18 @@ def _affinity(
     taken: np.ndarray,
     expected: np.ndarray,
 ) -> np.ndarray:
-    sums, affinity = np.zeros((group_count, 2), np.float32), np.empty(len(taken), np.float32)
+    by_group, by_member = np.zeros((group_count, 2), np.float32), np.zeros((len(taken), 2), np.float32)
+    for at in range(len(members)):
+        by_group[groups[at], 0] += parts[at] * taken[members[at]]
+        by_group[groups[at], 1] += parts[at] * expected[members[at]]
+    for at in range(len(members)):
+        by_member[members[at], 0] += parts[at] * by_group[groups[at], 0]
+        by_member[members[at], 1] += parts[at] * by_group[groups[at], 1]
+    affinity, nothing = np.empty(len(taken), np.float32), np.float32(0)
     for member in range(len(taken)):
-        for at in range(np.uint64(starts[member]), np.uint64(starts[member + 1])):
-            sums[groups[at], 0] += parts[at] * taken[member]
-            sums[groups[at], 1] += parts[at] * expected[member]
-    for member in range(len(taken)):
-        got, due = -self_weight[member] * taken[member], -self_weight[member] * expected[member]
-        for at in range(np.uint64(starts[member]), np.uint64(starts[member + 1])):
-            got += parts[at] * sums[groups[at], 0]
-            due += parts[at] * sums[groups[at], 1]
-        affinity[member] = (max(got, 0) + prior[member]) / (max(due, 0) + prior[member])
+        got = max(by_member[member, 0] - self_weight[member] * taken[member], nothing)
+        due = max(by_member[member, 1] - self_weight[member] * expected[member], nothing)
+        affinity[member] = (got + prior[member]) / (due + prior[member])
     return affinity
 
 

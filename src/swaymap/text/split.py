@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import scipy.sparse as sp
 
 from swaymap.readers.cells import patched
 
@@ -140,9 +141,11 @@ def _expand(chunk_lists: pl.Series, own_tokens: bool) -> Forms:
     parts, part_starts = flatten(_whole_tokens(distinct) if own_tokens else _parts(distinct))
     spellings, part_numbers = number_values(parts)
     spellings = spellings.str.replace(r"^[^\p{L}\p{M}\p{N}]*$", BREAK).str.strip_suffix("'s")
-    positions, starts = spans(part_starts[chunk_numbers], np.diff(part_starts)[chunk_numbers])
-    part_numbers = part_numbers.astype(np.min_scalar_type(len(spellings)))  # every batch's numbers are held at once
-    return Forms(spellings, part_numbers[positions], starts[chunk_starts])
+    # SciPy picks rows several times as fast as NumPy can gather spans.
+    by_chunk = (np.ones(len(parts), bool), part_numbers, part_starts.astype(np.int32))
+    picked = sp.csr_array(by_chunk, (len(distinct), len(spellings)))[chunk_numbers]
+    numbers = picked.indices.astype(np.min_scalar_type(len(spellings)))  # every batch's numbers are held at once
+    return Forms(spellings, numbers, picked.indptr[chunk_starts].astype(np.int64))
 
 
 def _whole_tokens(tokens: pl.Series) -> pl.Series:
