@@ -99,16 +99,21 @@ def store(_typing: Any, table: Any, row: Any, column: Any, values: Any) -> Any:
     return types.void(table, row, column, vector), build
 
 
-@intrinsic
-def prefetch(_typing: Any, table: Any, row: Any, column: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
-        number = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, number(0), number(3), number(1)])  # for reading, keep close, data
+def _prefetcher(to_write: bool) -> Any:
+    def hint(_typing: Any, table: Any, row: Any, column: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+            number = ir.IntType(32)
+            kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            builder.call(function, [address, number(int(to_write)), number(3), number(1)])  # keep close, data
 
-    return types.void(table, row, column), build
+        return types.void(table, row, column), build
+
+    return intrinsic(hint)
+
+
+prefetch, prefetch_to_write = _prefetcher(False), _prefetcher(True)
 
 
 @intrinsic

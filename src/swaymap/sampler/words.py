@@ -3,9 +3,10 @@
 import numpy as np
 
 from swaymap.sampler.draw import WordTable
-from swaymap.sampler.vectors import aligned_zeros, kernel, padded
+from swaymap.sampler.vectors import aligned_zeros, kernel, padded, prefetch_to_write
 
 WORD_PRIOR = 0.01
+_AHEAD = 64  # moves
 
 
 class PlainWords:
@@ -71,6 +72,10 @@ def _list_moves(words: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarr
 @kernel
 def _apply_moves(moves: np.ndarray, counts: np.ndarray, totals: np.ndarray) -> None:
     for move in range(len(moves)):
+        # Other cores have just read these rows, and taking one back from them is slow.
+        coming = np.uint64(min(move + _AHEAD, len(moves) - 1))
+        prefetch_to_write(counts, moves[coming, 0], moves[coming, 1] >> 16)
+        prefetch_to_write(counts, moves[coming, 0], moves[coming, 1] & 0xFFFF)
         word, old, new = moves[move, 0], np.uint16(moves[move, 1] >> 16), np.uint16(moves[move, 1] & 0xFFFF)
         counts[word, old] -= np.float32(1)
         counts[word, new] += np.float32(1)
