@@ -75,9 +75,8 @@ def build_app(chosen: Sequence[str] = ()) -> App:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command. A mistake ends in one message and a non-zero exit."""
     words = sys.argv[1:] if arguments is None else arguments
-    if arguments is None:  # the process is ours, and walking the libraries' objects would cost it 0.3 s
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+    if arguments is None:
+        _tune_process()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: note(f"Note: {message}")
@@ -98,6 +97,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(141)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+
+
+def _tune_process() -> None:
+    """Settings for a process that is ours alone, made before the libraries load."""
+    gc.set_threshold(100_000)  # walking their objects would cost 0.3 s
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # idle threads spin for 2^20 cycles, and not for 0.1 s
+    if sys.platform == "linux":  # else Polars keeps what it freed until it is next used, which may be after the fit
+        os.environ.setdefault("_RJEM_MALLOC_CONF", "background_thread:true")
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:
