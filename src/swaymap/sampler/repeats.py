@@ -19,7 +19,7 @@ class Repeats(NamedTuple):
     """Tie t shares with its document the words at `places[starts[t]:starts[t + 1]]`, and has these chances of them."""
 
     starts: np.ndarray
-    places: np.ndarray  # uint32: where in the document a word is first used
+    places: np.ndarray  # where in the document a word is first used
     chances: np.ndarray
     first_use: np.ndarray  # for each token, that place of its word
 
@@ -29,7 +29,8 @@ def index_repeats(
 ) -> Repeats:
     """Match each document's tokens with rows `sources` of `source_words`, the chances of repeating each word."""
     starts = np.zeros(len(sources) + 1, np.int64)
-    first_use = np.zeros(len(state.words), np.uint32)
+    place = np.uint16 if np.diff(state.starts).max(initial=0) <= 2**16 else np.uint32
+    first_use: np.ndarray = np.zeros(len(state.words), place)
     spans = even_spans(tie_starts, team.threads)
     bags = source_words.indptr, source_words.indices, source_words.data, source_words.shape[1]
 
@@ -37,9 +38,9 @@ def index_repeats(
         team.run(lambda first, stop: _match(first, stop, state, tie_starts, sources, *bags, repeats, fill), spans)
         return repeats
 
-    match(Repeats(starts, np.empty(0, np.uint32), np.empty(0, np.float32), first_use), fill=False)
+    match(Repeats(starts, np.empty(0, place), np.empty(0, np.float32), first_use), fill=False)
     np.cumsum(starts, out=starts)
-    places, chances = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32)
+    places, chances = np.empty(starts[-1], place), np.empty(starts[-1], np.float32)
     return match(Repeats(starts, places, chances, first_use), fill=True)
 
 
