@@ -17,5 +17,5 @@ def quality(corpora: Path) -> None:
 
 def describe(name: str, network: swaymap.Network) -> None:
     texts = local_texts(Corpus.of(network).texts(), (), ())
-    count = choose_topics(texts.document_words, None, 1, lambda *_: None)
+    count = choose_topics(texts, None, 1, lambda *_: None)
     print(f"{name:15} {count.topics:3} topics, for the tokens of {count.sweeps:3} sweeps")

@@ -3,13 +3,14 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
+from polars.io.plugins import register_io_source
 
 from swaymap.errors import SwaymapError
 from swaymap.files import PathLike, replacing
@@ -18,10 +19,43 @@ _MANIFEST = "swaymap.json"
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
+class ArrayInParts(NamedTuple):
+    """An array that is fetched while it is written, a run of rows at a time."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    parts: Iterable[np.ndarray]
+
+
+class SparseInParts(NamedTuple):
+    """The same for a CSR array of float32."""
+
+    shape: tuple[int, int]
+    indptr: np.ndarray
+    data: Iterable[np.ndarray]
+    indices: Iterable[np.ndarray]
+
+
+class TableInParts(NamedTuple):
+    """The same for a frame."""
+
+    schema: pl.Schema
+    group_rows: int
+    parts: Iterable[pl.DataFrame]
+
+
+_FORMS = {
+    "npy": (np.ndarray, ArrayInParts),
+    "csr": (sp.csr_array, SparseInParts),
+    "parquet": (pl.DataFrame, TableInParts),
+    "bin": (bytes,),
+}
+
+
 def write_archive(path: PathLike, kind: str, version: int, members: Mapping[str, Any]) -> None:
     """Write `members` in one atomic step. The same members always give the same bytes.
 
-    A member is a NumPy array, a CSR array, a Polars frame, bytes, or a JSON value.
+    A member is a NumPy array, a CSR array, a Polars frame, any of those in parts, bytes, or a JSON value.
     """
     forms = {name: _form(value) for name, value in members.items()}
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
@@ -36,6 +70,11 @@ def write_archive(path: PathLike, kind: str, version: int, members: Mapping[str,
 
 def read_archive(path: PathLike, kind: str, version: int) -> dict[str, Any]:
     """The members of a file of this `kind` whose format is no newer than `version`."""
+    return dict(read_members(path, kind, version))
+
+
+def read_members(path: PathLike, kind: str, version: int) -> Iterator[tuple[str, Any]]:
+    """The same, one at a time."""
     try:
         file = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
@@ -47,7 +86,8 @@ def read_archive(path: PathLike, kind: str, version: int) -> dict[str, Any]:
             with zipfile.ZipFile(file) as archive:
                 manifest = _read(archive, _MANIFEST)
                 _check_manifest(manifest, path, kind, version)
-                return {name: _read_member(archive, name, form) for name, form in manifest["members"].items()}
+                for name, form in manifest["members"].items():
+                    yield name, _read_member(archive, name, form)
         except (SwaymapError, MemoryError):
             raise
         except Exception as error:  # zipfile, NumPy and Polars have many ways to reject bad bytes
@@ -66,14 +106,18 @@ def _check_manifest(manifest: dict[str, Any], path: PathLike, kind: str, version
 
 
 def _form(value: Any) -> str:
-    forms = {np.ndarray: "npy", sp.csr_array: "csr", pl.DataFrame: "parquet", bytes: "bin"}
-    return next((form for cls, form in forms.items() if isinstance(value, cls)), "json")
+    return next((form for form, classes in _FORMS.items() if isinstance(value, classes)), "json")
 
 
-def _sparse_parts(matrix: sp.csr_array) -> Iterator[np.ndarray]:
-    yield matrix.data
-    yield matrix.indices.astype(np.min_scalar_type(matrix.shape[1]))
-    yield matrix.indptr.astype(np.min_scalar_type(matrix.nnz))
+def _sparse_parts(matrix: sp.csr_array | SparseInParts) -> Iterator[np.ndarray | ArrayInParts]:
+    entries, index_type = int(matrix.indptr[-1]), np.min_scalar_type(matrix.shape[1])
+    if isinstance(matrix, SparseInParts):
+        yield ArrayInParts((entries,), np.dtype(np.float32), matrix.data)
+        yield ArrayInParts((entries,), index_type, matrix.indices)
+    else:
+        yield matrix.data
+        yield matrix.indices.astype(index_type)
+    yield matrix.indptr.astype(np.min_scalar_type(entries))
     yield np.array(matrix.shape, np.int64)
 
 
@@ -81,17 +125,28 @@ def _write(archive: zipfile.ZipFile, name: str, value: Any) -> None:
     entry = zipfile.ZipInfo(name)  # dated 1980, so that the clock leaves no trace
     entry.external_attr = 0o644 << 16
     with archive.open(entry, "w", force_zip64=True) as file:
-        match _form(value):
-            case "npy":
+        match value:
+            case np.ndarray():
                 np.save(file, value, allow_pickle=False)
-            case "parquet":
+            case ArrayInParts(shape, dtype, parts):
+                np.lib.format.write_array_header_1_0(file, {"descr": dtype.str, "fortran_order": False, "shape": shape})
+                for part in parts:
+                    file.write(part.astype(dtype, copy=False).tobytes())
+            case pl.DataFrame():
                 buffer = io.BytesIO()
                 value.rechunk().write_parquet(buffer, compression="lz4", statistics=False, row_group_size=2**17)
                 file.write(buffer.getbuffer())
-            case "bin":
+            case TableInParts():
+                _write_table(file, value)
+            case bytes():
                 file.write(value)
             case _:
                 file.write(json.dumps(value, default=lambda number: number.tolist()).encode())
+
+
+def _write_table(file: IO[bytes], table: TableInParts) -> None:
+    rows = register_io_source(lambda *_: iter(table.parts), schema=table.schema)
+    rows.sink_parquet(file, compression="lz4", statistics=False, row_group_size=table.group_rows)
 
 
 def _read_member(archive: zipfile.ZipFile, name: str, form: str) -> Any:

@@ -10,6 +10,7 @@ import pytest
 
 import swaymap
 from swaymap.model.cluster import workers
+from swaymap.readers.write import write_tables
 from tests.model.fits import assert_sound, saved_bytes, small_network
 
 distributed = pytest.importorskip("distributed")
@@ -43,8 +44,9 @@ def test_two_workers_match_one_machine_within_the_spread_between_seeds(simulatio
 
 
 def test_a_killed_worker_changes_no_byte(client, tmp_path):
-    network, options = small_network(), {"topics": 3, "sweeps": 24, "cluster": client}
-    unbroken = swaymap.fit(network, **options)
+    folder, output = write_tables(small_network(), tmp_path / "tables"), tmp_path / "broken.sway"
+    options = {"topics": 3, "sweeps": 24, "cluster": client}
+    unbroken = swaymap.fit(swaymap.read(folder), **options)
     victims = [psutil.Process(min(client.run(os.getpid).values()))]
 
     def progress(label, done, total):
@@ -52,11 +54,11 @@ def test_a_killed_worker_changes_no_byte(client, tmp_path):
             victims.pop().kill()
 
     with pytest.warns(UserWarning) as notes:
-        fitted = swaymap.fit(network, checkpoint_every=0, progress=progress, **options)
+        swaymap.fit_to_file(swaymap.scan(folder), output, checkpoint_every=0, progress=progress, **options)
     said = " ".join(str(note.message) for note in notes)
     assert "A worker was lost" in said
     assert "Resuming after sweep 16" in said
-    assert saved_bytes(fitted, tmp_path) == saved_bytes(unbroken, tmp_path)
+    assert output.read_bytes() == saved_bytes(unbroken, tmp_path)
 
 
 def test_a_fit_that_keeps_losing_workers_gives_up(client):

@@ -1,7 +1,5 @@
 """The cluster's arithmetic, on workers that live in this process."""
 
-import pickle
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -9,31 +7,22 @@ import polars as pl
 import pytest
 
 import swaymap
-from swaymap.model.cluster import workers
 from swaymap.model.cluster.changes import Changes, Tally
-from swaymap.model.cluster.part import Part
 from swaymap.model.cluster.texts import cluster_texts
 from swaymap.model.corpus import Corpus
 from swaymap.model.options import Options
 from swaymap.model.sway import SwayFit
 from swaymap.model.texts import Texts
+from swaymap.readers.scan import beside
 from swaymap.readers.write import write_tables
 from swaymap.sampler.words import PlainWords
 from tests.model.fits import assert_sound, documents, small_network
+from tests.model.near import NearWorkers, use_near_workers, use_small_parts
 from tests.model.test_fit import ODD
 
 
-class NearWorkers(workers.Workers):
-    def __init__(self, shards):
-        self.shards, self.methods = shards, set()
-
-    def open(self, count):
-        self.addresses = self.parts = [Part(number, 1) for number in range(count)]
-
-    def _call(self, method, messages):
-        self.methods.add(method)
-        calls = zip(self.parts, messages, strict=True)
-        return [pickle.loads(pickle.dumps(getattr(part, method)(*pickle.loads(sent)))) for part, sent in calls]
+def texts_on(near, network, folder=None):
+    return cluster_texts(near, beside(network, folder), Corpus.of(network).is_original, ())
 
 
 def chain_of(corpus, texts):
@@ -41,15 +30,18 @@ def chain_of(corpus, texts):
 
 
 @pytest.fixture
-def spread():
-    corpus, near = Corpus.of(small_network()), NearWorkers(3)
-    texts = cluster_texts(near, corpus.texts(), (), None)
+def spread(monkeypatch):
+    use_small_parts(monkeypatch, 3000)
+    network = small_network()
+    titled = network.documents.with_columns(title=pl.col("text").str.head(30).shift())
+    corpus, near = Corpus.of(replace(network, documents=titled)), NearWorkers(3)
+    texts = texts_on(near, corpus.network)
     return corpus, texts, chain_of(corpus, texts), [part.shard for part in near.parts]
 
 
 def test_shards_give_each_document_the_mixtures_that_one_machine_does(spread):
     corpus, texts, chain, shards = spread
-    whole = chain_of(corpus, Texts(texts.vocabulary, texts.vocabulary.encode(corpus.texts()), texts.document_words))
+    whole = chain_of(corpus, Texts(texts.vocabulary, texts.vocabulary.encode(corpus.texts()), texts.gathered()))
     whole.shard.state.topics[:] = np.concatenate([shard.state.topics for shard in shards])
     chain._refresh()
     whole._refresh()
@@ -86,7 +78,7 @@ def test_narrow_types_lose_no_change(amount):
 
 @pytest.mark.parametrize("name", ODD)
 def test_odd_networks_on_several_shards(name, monkeypatch):
-    monkeypatch.setattr(workers, "connect", lambda *_: nullcontext(NearWorkers(5)))
+    use_near_workers(monkeypatch, 5)
     assert_sound(swaymap.fit(swaymap.from_frames(**ODD[name]), topics=3, sweeps=16, cluster="near"))
 
 
@@ -97,15 +89,17 @@ def test_workers_read_stored_texts_only_if_they_are_the_same(stored, is_sent, tm
         other = replace(network, documents=network.documents.with_columns(pl.col("text").reverse()))
         write_tables(network if stored == "the same" else other, tmp_path)
     near, texts = NearWorkers(2), Corpus.of(network).texts()
-    found = cluster_texts(near, texts, (), tmp_path)
-    assert ("add_documents" in near.methods) == is_sent
-    assert (found.document_words != found.vocabulary.count(texts)).nnz == 0
+    found = texts_on(near, network, tmp_path)
+    assert ("add_texts" in near.methods) == is_sent
+    assert (found.gathered() != found.vocabulary.count(texts)).nnz == 0
 
 
 def test_a_users_own_tokens_reach_the_workers():
-    texts = documents().select("text", tokens=pl.lit(["il-6", "tnf-alpha"]))
-    assert set(cluster_texts(NearWorkers(2), texts, (), None).vocabulary.words) <= {
-        "il-6",
-        "tnf-alpha",
-        "il-6 tnf-alpha",
-    }
+    network = swaymap.from_frames(documents(tokens=[["il-6", "tnf-alpha"]] * 12))
+    assert set(texts_on(NearWorkers(2), network).vocabulary.words) <= {"il-6", "tnf-alpha", "il-6 tnf-alpha"}
+
+
+def test_rows_of_the_word_counts_come_in_the_order_asked(spread):
+    corpus, texts, *_ = spread
+    rows = np.random.default_rng(0).permutation(240)[:50]
+    assert (texts.bags(rows) != texts.vocabulary.count(corpus.texts())[rows]).nnz == 0

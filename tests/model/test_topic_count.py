@@ -8,7 +8,7 @@ from tests.model.fits import documents, small_network
 
 
 def choose(network, sweeps=None):
-    return choose_topics(local_texts(network.documents, (), ()).document_words, sweeps, 1, lambda *_: None)
+    return choose_topics(local_texts(network.documents, (), ()), sweeps, 1, lambda *_: None)
 
 
 @pytest.mark.parametrize("planted", [3, 6, 20])

@@ -12,6 +12,7 @@ from swaymap.errors import SwaymapError
 if TYPE_CHECKING:
     from swaymap.network.health import Health
     from swaymap.network.network import Network
+    from swaymap.readers.stored import Scan
 
 
 @Parameter(name="*", group="Reading")
@@ -45,6 +46,12 @@ class Reading:
 
         with progress() as report:
             return read(*inputs, **self.options(), progress=report)
+
+    def scan(self, *inputs: Path) -> "Scan":
+        from swaymap.readers.scan import scan
+
+        with progress() as report:
+            return scan(*inputs, **self.options(), progress=report)
 
 
 DEFAULT_READING = Reading()

@@ -15,7 +15,7 @@ from swaymap.errors import SwaymapError
 from swaymap.files import refuse_overwriting
 
 if TYPE_CHECKING:
-    from swaymap.model.model import Model
+    from swaymap.model.fit import Summary
 
 
 def fit(
@@ -66,20 +66,22 @@ def fit(
         The least number of seconds between checkpoints, which are kept beside the model file until it is saved.
     """
     from swaymap.model.checkpoints import remove_checkpoint
-    from swaymap.model.fit import fit as fit_network
+    from swaymap.model.fit import fit_to_file
     from swaymap.model.options import Options
     from swaymap.network.health import require_ties
+    from swaymap.readers.stored import Scan
 
     Options(model, topics, sweeps, seed, 1 if threads is None else threads, social)  # a bad number shows before reading
     _check_output(output, [*inputs, knowledge, feedback, stop_words, reading.aliases])
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     unwanted = _read_stop_words(stop_words) if stop_words else None
-    network = reading.read(*inputs)
-    print_health(network)
-    require_ties(network)
+    found = Scan(reading.read(*inputs)) if cluster is None else reading.scan(*inputs)
+    print_health(found.outline)
+    require_ties(found.outline)
     with progress() as report:
-        fitted = fit_network(
-            network,
+        fitted = fit_to_file(
+            found,
+            output,
             topics=topics,
             sweeps=sweeps,
             seed=seed,
@@ -90,12 +92,10 @@ def fit(
             stop_words=unwanted,
             social=social,
             cluster=cluster,
-            shared_folder=inputs[0] if len(inputs) == 1 and inputs[0].is_dir() else None,
             checkpoint=checkpoint,
             checkpoint_every=checkpoint_every,
             progress=report,
         )
-    fitted.save(output)
     remove_checkpoint(checkpoint)
     say(_summary(fitted, output))
 
@@ -124,15 +124,15 @@ def _read_stop_words(path: Path) -> list[str]:
         return [word for entry in re.split(r"[\r\n\t,;]", file.read()) if (word := entry.strip())]
 
 
-def _summary(fitted: "Model", output: Path) -> str:
+def _summary(fitted: "Summary", output: Path) -> str:
     diagnostics, path = fitted.diagnostics, shlex.quote(str(output))
     chosen = ", chosen from the data" if "ladder" in diagnostics else ""
     convergence = "converged" if diagnostics["converged"] else "not shown to have converged; more --sweeps may help"
     return (
         f"Saved {output}.\n"
-        f"  Topics      {fitted.topic_count:,}{chosen}\n"
+        f"  Topics      {fitted.settings['topics']:,}{chosen}\n"
         f"  Sweeps      {diagnostics['sweeps']:,}, {convergence}\n"
-        f"  Influenced  {fitted.influenced_share():.0%} of what people wrote or did is credited to a source\n"
+        f"  Influenced  {fitted.influenced_share:.0%} of what people wrote or did is credited to a source\n"
         "Next:\n"
         f"  swaymap topics {path}\n"
         f"  swaymap rank {path}\n"

@@ -4,7 +4,7 @@ import glob
 import hashlib
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from swaymap import __version__
-from swaymap.archive import read_archive, write_archive
+from swaymap.archive import read_members, write_archive
 from swaymap.errors import SwaymapError
 from swaymap.files import PathLike
 from swaymap.model.schedule import Schedule
@@ -22,6 +22,7 @@ from swaymap.model.topic_count import TopicCount
 from swaymap.sampler.chain import Chain
 
 FORMAT_VERSION = 1
+_ELSEWHERE = "workers/"
 _WORK_PER_WRITE = 20  # however large the state, sampling gets this many times as long as writing it took
 
 
@@ -53,21 +54,22 @@ class Checkpoints:
         found, self._found = self._found, {}
         if not found:
             return None
-        state = chain.state()
-        for name, array in state.items():
+        for name, array in chain.state().items():
             array[...] = found[f"state/{name}"]
-        texts.restore(state)
+        pieces = ((name, piece) for name, piece in self._members() if name.startswith(_ELSEWHERE))
+        texts.restore((name.removeprefix(_ELSEWHERE), piece) for name, piece in pieces)
         warnings.warn(f"Resuming after sweep {chain.sweeps:,}, from {self.path}.", stacklevel=2)
         return Schedule(**found["schedule"])
 
-    def write_if_due(self, chain: Chain, schedule: Schedule, count: TopicCount) -> None:
+    def write_if_due(self, chain: Chain, texts: Texts, schedule: Schedule, count: TopicCount) -> None:
         """A write that fails leaves the earlier checkpoint whole, and the fit goes on."""
         if self.path is None or (began := time.monotonic()) < self._due:
             return
         members = {"fingerprint": self.fingerprint, "topic_count": count, "schedule": asdict(schedule)}
         state = {f"state/{name}": array for name, array in chain.state().items()}
+        elsewhere = {f"{_ELSEWHERE}{name}": piece for name, piece in texts.state_elsewhere().items()}
         try:
-            write_archive(self.path, "checkpoint", FORMAT_VERSION, members | state)
+            write_archive(self.path, "checkpoint", FORMAT_VERSION, members | state | elsewhere)
         except SwaymapError as error:
             if not self._has_failed:
                 warnings.warn(f"{error} The fit goes on, and will try again.", stacklevel=2)
@@ -75,9 +77,13 @@ class Checkpoints:
         now = time.monotonic()
         self._due = now + (self.every and max(self.every, _WORK_PER_WRITE * (now - began)))
 
+    def _members(self) -> Iterator[tuple[str, Any]]:
+        return read_members(str(self.path), "checkpoint", FORMAT_VERSION)
+
     def _read(self, path: Path) -> dict[str, Any]:
+        """The workers' state is only checked for now, and read again when they are ready for it."""
         try:
-            found = read_archive(path, "checkpoint", FORMAT_VERSION)
+            found = {name: value for name, value in self._members() if not name.startswith(_ELSEWHERE)}
         except SwaymapError as error:
             warnings.warn(f"{error} The fit starts afresh.", stacklevel=2)
             return {}

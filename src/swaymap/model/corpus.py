@@ -25,12 +25,11 @@ class Corpus:
         return cls(network, outputs, original, list_ties(network, outputs, original))
 
     def texts(self) -> pl.DataFrame:
-        """The columns to tokenise, blank where a document only repeats another."""
-        texts = self.network.documents.select(pl.selectors.by_name("text", "tokens", require_all=False))
-        is_original = self.original == np.arange(len(texts))
-        if is_original.all():
-            return texts
-        return texts.select(pl.when(pl.Series(is_original)).then(pl.all())).with_columns(pl.col("text").fill_null(""))
+        return own_texts(self.network.documents, self.is_original)
+
+    @property
+    def is_original(self) -> np.ndarray:
+        return self.original == np.arange(len(self.original))
 
     @cached_property
     def is_act_tie(self) -> np.ndarray:
@@ -44,3 +43,11 @@ class Corpus:
         named = self.ties.filter(self.is_act_tie & (self.ties["target"] < 0).to_numpy()).unique("output", keep="first")
         ends = named["output"].to_numpy(), named["user"].to_numpy()
         return sp.csr_array(kept + sp.csr_array((np.ones(len(named), np.float32), ends), kept.shape))
+
+
+def own_texts(documents: pl.DataFrame, is_original: np.ndarray) -> pl.DataFrame:
+    """The columns to tokenise, blank where a document only repeats another."""
+    texts = documents.select(pl.selectors.by_name("text", "tokens", require_all=False))
+    if is_original.all():
+        return texts
+    return texts.select(pl.when(pl.Series(is_original)).then(pl.all())).with_columns(pl.col("text").fill_null(""))

@@ -1,13 +1,19 @@
 """The model file."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from swaymap.archive import read_archive, write_archive
+import scipy.sparse as sp
+
+from swaymap.archive import SparseInParts, TableInParts, read_archive, write_archive
 from swaymap.errors import SwaymapError
 from swaymap.files import PathLike
 from swaymap.influence.fitted import Fitted
 from swaymap.network.network import SCHEMAS, Network
+from swaymap.readers.sizes import group_rows
 from swaymap.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from swaymap.readers.stored import Scan
 
 FORMAT_VERSION = 1
 _STORED_AS_THEY_ARE = (
@@ -23,7 +29,25 @@ _STORED_AS_THEY_ARE = (
 
 def save(fitted: Fitted, path: PathLike) -> None:
     """Write the model to one file, which holds the network too. If writing fails, an older file stays whole."""
-    members = {
+    # A cluster's model is laid out as `fit_to_file` has to write it, so that both ways give the same bytes.
+    if "shards" in fitted.settings:
+        from swaymap.readers.stored import Scan
+
+        save_in_parts(fitted, path, Scan(fitted.network), fitted.document_words)
+    else:
+        write_archive(path, "model", FORMAT_VERSION, _members(fitted))
+
+
+def save_in_parts(fitted: Fitted, path: PathLike, scan: "Scan", document_words: sp.csr_array | SparseInParts) -> None:
+    """Save a model with the documents of `scan` and these word counts in place of its own, a part at a time."""
+    rows = group_rows(scan.measures["size"].to_numpy())
+    documents = TableInParts(scan.outline.documents.schema, rows, scan.parts())
+    members = _members(fitted) | {"network/documents": documents, "document_words": document_words}
+    write_archive(path, "model", FORMAT_VERSION, members)
+
+
+def _members(fitted: Fitted) -> dict[str, Any]:
+    return {
         **{name: getattr(fitted, name) for name in _STORED_AS_THEY_ARE},
         "topic_names": sorted(fitted.topic_names.items()),
         "vocabulary/words": fitted.vocabulary.words.to_frame("word"),
@@ -32,7 +56,6 @@ def save(fitted: Fitted, path: PathLike) -> None:
         **{f"network/{name}": table for name, table in fitted.network.tables().items()},
         **{f"extras/{name}": table for name, table in sorted(fitted.extras.items())},
     }
-    write_archive(path, "model", FORMAT_VERSION, members)
 
 
 def read_fields(path: PathLike) -> dict[str, Any]:

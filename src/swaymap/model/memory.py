@@ -27,7 +27,7 @@ class Need(NamedTuple):
 
 
 def check_memory(corpus: Corpus, document_words: sp.csr_array, topics: int, options: Options, is_spread: bool) -> None:
-    """Raise an error that says what to change, if sampling would not fit. With `is_spread`, workers hold the tokens."""
+    """Raise an error that says what to change, if sampling would not fit. With `is_spread`, workers hold the words."""
     if options.model == "paper":
         need = paper_need(corpus, document_words)
     else:

@@ -15,7 +15,6 @@ from swaymap.network.outputs import tie_sources
 from swaymap.sampler.acts import act_errors
 from swaymap.sampler.chain import Estimates
 from swaymap.sampler.randomness import stream_key
-from swaymap.sampler.repeats import repeat_chances
 from swaymap.sampler.rows import scaled_to
 from swaymap.sampler.shard import ShardTies
 from swaymap.sampler.sway import SwayChain
@@ -25,19 +24,17 @@ from swaymap.sampler.words import PlainWords
 class SwayFit:
     def __init__(self, corpus: Corpus, texts: Texts, words: PlainWords, options: Options) -> None:
         self.corpus, self.ties = corpus, corpus.ties.filter(~corpus.is_act_tie)
-        ties, document_words = self.ties, texts.document_words
+        ties = self.ties
         target, user = ties["target"].to_numpy(), ties["user"].to_numpy()
         documents = len(corpus.original)
         sources, rows = np.unique(np.where(target >= 0, corpus.original[target], documents + user), return_inverse=True)
         cited, mentioned = sources[sources < documents], sources[sources >= documents] - documents
-        titles = corpus.network.documents.select(text=pl.col("title").gather(cited).fill_null(""))
-        share = np.bincount(document_words.indices, minlength=len(texts.vocabulary)) / documents
-        chances = repeat_chances(document_words[cited], texts.vocabulary.count(titles), share)
-        chances.resize((len(sources), chances.shape[1]))
+        titles = corpus.network.documents["title"].gather(cited).fill_null("")
         self.starts = np.searchsorted(ties["output"].to_numpy(), np.arange(documents + 1))
-        shard_ties = ShardTies(self.starts, rows.astype(np.uint32), cited, chances)
-        shard = texts.shard(corpus.writers, shard_ties, words, stream_key(options.seed), options.threads)
-        priors = tie_priors(corpus, ties, np.diff(chances.indptr)[rows] > 0)
+        no_words = sp.csr_array((len(sources), len(texts.vocabulary)), dtype=np.float32)
+        shard_ties, key = ShardTies(self.starts, rows.astype(np.uint32), cited, no_words), stream_key(options.seed)
+        shard, has_words = texts.shard(corpus.writers, shard_ties, titles, words, key, options.threads)
+        priors = tie_priors(corpus, ties, has_words[rows])
         neighbours = options.social * _neighbours(corpus) if options.social else None
         self.chain = SwayChain(
             shard, words, priors, mentioned, neighbours, options.threads, options.seed, options.shortcuts

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from swaymap.model.schedule import Progress
+from swaymap.model.texts import Texts
 from swaymap.sampler.randomness import stream_key
 from swaymap.sampler.team import Team
 from swaymap.sampler.tokens import TokenSampler
@@ -30,16 +30,16 @@ class TopicCount(NamedTuple):
     ladder: dict[str, list] | None = None  # each pilot's `topics`, `log_likelihood` and `score`; empty with no pilots
 
 
-def choose_topics(document_words: sp.csr_array, sweeps: int | None, threads: int, progress: Progress) -> TopicCount:
+def choose_topics(texts: Texts, sweeps: int | None, threads: int, progress: Progress) -> TopicCount:
     """Climb the ladder by doublings, then try the rungs in between. Pilots take at most a third of `sweeps`."""
-    lengths = document_words.sum(1).astype(np.int64)
+    lengths = texts.lengths()
     total = int(lengths.sum())
     size = SAMPLE_TOKENS
     if sweeps is not None:
         size = min(size, sweeps // 3 * total // (MOST_PILOTS * PILOT_SWEEPS))
     if size < min(total, LEAST_SAMPLE_TOKENS):
         return TopicCount(int(np.clip(round(total ** (1 / 3) / 3), 2, 50)), ladder={})
-    tokens, team = _sample(document_words, lengths, size), Team(threads)
+    tokens, team = _sample(texts, lengths, size), Team(threads)
     price = PRICE_PER_TOKEN + PRICE / len(tokens.words)
     # With few documents, the likelihood would go on rising as each got a topic of its own.
     rung_count = max(int(np.searchsorted(LADDER, np.sqrt(np.count_nonzero(lengths)), "right")), 1)
@@ -65,12 +65,12 @@ def choose_topics(document_words: sp.csr_array, sweeps: int | None, threads: int
     return TopicCount(LADDER[best], -(-len(found) * PILOT_SWEEPS * len(tokens.words) // total), ladder)
 
 
-def _sample(document_words: sp.csr_array, lengths: np.ndarray, size: int) -> Tokens:
+def _sample(texts: Texts, lengths: np.ndarray, size: int) -> Tokens:
     """At most `size` tokens of random documents. Long ones are thinned, so that the sample holds many."""
     random = np.random.default_rng(_SEED)
     rows = random.permutation(np.flatnonzero(lengths))
     rows = rows[: np.searchsorted(np.cumsum(np.minimum(lengths[rows], TOKENS_OF_A_DOCUMENT)), size) + 1]
-    bags = document_words[rows]
+    bags = texts.bags(rows)
     kept = np.repeat(np.minimum(TOKENS_OF_A_DOCUMENT / lengths[rows], 1), np.diff(bags.indptr))
     counts = random.binomial(bags.data.astype(np.int64), kept)
     words = np.repeat(np.unique(bags.indices, return_inverse=True)[1].astype(np.int32), counts)

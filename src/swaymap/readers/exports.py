@@ -52,9 +52,14 @@ def add_export(source: Source, harvest: Harvest) -> bool:
     return module is not None
 
 
+def table_format(table: Table) -> Any:
+    """The module of the export that has these columns, or None."""
+    return next((module for module in _AS_TABLE if module.is_table(table)), None)
+
+
 def add_exported_table(table: Table, harvest: Harvest) -> bool:
     """Read the table if it is an export."""
-    module = next((module for module in _AS_TABLE if module.is_table(table)), None)
+    module = table_format(table)
     if module and len(table.frame):
         with _reading(module, table.name, harvest):
             module.add_table(table, harvest)

@@ -1,7 +1,7 @@
 """Going through files and folders, and deciding what each one is."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path, PurePosixPath
 
 from swaymap.errors import SwaymapError
@@ -19,12 +19,14 @@ from swaymap.readers.tables import TableReader
 _TABLE_FILE = re.compile(r"(?i)\.(parquet|pq|[ct]sv|tab|txt|jsonl?|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zst))?$")
 _IGNORED = "other files and sheets, not read"
 
+Loader = Callable[[Source, Collection[str]], list[Table]]
+
 
 class Gatherer:
     """Adds inputs to a harvest."""
 
-    def __init__(self, reader: TableReader, harvest: Harvest) -> None:
-        self.reader, self.harvest = reader, harvest
+    def __init__(self, reader: TableReader, harvest: Harvest, load: Loader = load_tables) -> None:
+        self.reader, self.harvest, self.load = reader, harvest, load
         self.known = reader.columns.keys | HEADER_KEYS
         self.seen: set[tuple[Path, str | None]] = set()
         self.named: set[str] = set()
@@ -47,7 +49,7 @@ class Gatherer:
         self.harvest.frames[role].append(self.reader.typed(table, role))
 
     def _add_folder(self, folder: Path, files: dict[PurePosixPath, Source]) -> None:
-        tables = _tables_folder(folder, files)
+        tables = tables_folder(folder, files)
         for role, source in tables:
             self._add_file(source, role)
         if tables:
@@ -76,7 +78,7 @@ class Gatherer:
                 return
         elif not (is_parquet(source) or is_workbook(source)) and add_export(source, self.harvest):
             return
-        tables = load_tables(source, self.known)
+        tables = self.load(source, self.known)
         if len(tables) == 1:
             read = [self._add_sheet(tables[0], role or role_by_name(source.stem), bool(role), in_folder)]
         else:
@@ -111,7 +113,7 @@ class Gatherer:
         return role if role and columns.suffice(table, role) and not is_answer_key else None
 
 
-def _tables_folder(folder: Path, files: dict[PurePosixPath, Source]) -> list[tuple[str, Source]]:
+def tables_folder(folder: Path, files: dict[PurePosixPath, Source]) -> list[tuple[str, Source]]:
     """The files that are named for a table, if one is `documents`. A table may also be a folder of parts."""
     entries: dict[str, dict[str, list[Source]]] = {name: {} for name in SCHEMAS}
     for place, source in files.items():
@@ -121,7 +123,7 @@ def _tables_folder(folder: Path, files: dict[PurePosixPath, Source]) -> list[tup
     if not entries["documents"]:
         is_wrapper = len({place.parts[0] for place in files}) == 1 and all(len(place.parts) > 1 for place in files)
         inner = {PurePosixPath(*place.parts[1:]): source for place, source in files.items()}
-        return _tables_folder(folder, inner) if is_wrapper else []
+        return tables_folder(folder, inner) if is_wrapper else []
     for first, second, *_ in (found for found in entries.values() if len(found) > 1):
         raise SwaymapError(f"{folder} has both {first} and {second}. Keep one, or name the files to read.")
     return [(role, source) for role, found in entries.items() for parts in found.values() for source in parts]

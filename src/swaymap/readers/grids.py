@@ -9,6 +9,7 @@ import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -56,12 +57,26 @@ def load_tables(source: Source, known: Collection[str], short_rows: bool = False
 
 
 def _parquet(source: Source) -> Table:
+    with parquet_rows(source) as rows:
+        return Table(str(source), source.stem, rows.collect().rename(plain_name))
+
+
+@contextmanager
+def parquet_rows(source: Source) -> Iterator[pl.LazyFrame]:
+    with reading_parquet(source):
+        rows = pl.scan_parquet(file := source.whole(), glob=False)
+        source.check_expansion(rows.select(pl.len().cast(pl.Int64)).collect().item() * _BYTES_PER_CELL, file)
+        yield rows
+
+
+@contextmanager
+def reading_parquet(source: Source | Path) -> Iterator[None]:
+    """Turn Polars's ways of rejecting a file into one clear error."""
     try:
-        file = source.whole()
         with _without_panic_messages():
-            rows = pl.scan_parquet(file, glob=False)
-            source.check_expansion(rows.select(pl.len().cast(pl.Int64)).collect().item() * _BYTES_PER_CELL, file)
-            return Table(str(source), source.stem, rows.collect().rename(plain_name))
+            yield
+    except FileNotFoundError as error:
+        raise SwaymapError(f"Cannot read {source}: it is no longer there.") from error
     except pl.exceptions.PanicException as error:
         raise SwaymapError(f"{source} is a damaged Parquet file.") from error
     except (pl.exceptions.PolarsError, OSError) as error:

@@ -13,7 +13,8 @@ from swaymap.network.network import Network
 from swaymap.readers.aliases import apply_aliases, read_aliases
 from swaymap.readers.assemble import assemble
 from swaymap.readers.columns import Columns
-from swaymap.readers.gather import Gatherer
+from swaymap.readers.gather import Gatherer, Loader
+from swaymap.readers.grids import load_tables
 from swaymap.readers.harvest import Harvest, Progress
 from swaymap.readers.single import frame_table, is_path, read_table
 from swaymap.readers.tables import TableReader
@@ -45,7 +46,7 @@ def read(
 
     The result's `notes` count whatever was merged, dropped or resolved.
     """
-    return _read(inputs, TableReader(Columns(columns), dates), aliases, progress)
+    return read_paths(inputs, TableReader(Columns(columns), dates), aliases, progress)
 
 
 def from_frames(
@@ -81,18 +82,20 @@ def read_documents(
     """
     reader = TableReader(Columns(columns), dates, documents_only=True)
     if is_path(documents) or isinstance(documents, list | tuple):
-        return _read([documents], reader, aliases, None).documents
+        return read_paths([documents], reader, aliases, None).documents
     return _from_frames({"documents": documents}, reader, aliases).documents
 
 
-def _read(inputs: Iterable[Any], reader: TableReader, aliases: Any, progress: Progress | None) -> Network:
+def read_paths(
+    inputs: Iterable[Any], reader: TableReader, aliases: Any, progress: Progress | None, load: Loader = load_tables
+) -> Network:
     paths = [path for given in inputs for path in (given if isinstance(given, list | tuple | Iterator) else [given])]
     if not paths:
         raise SwaymapError("Name at least one file or folder to read.")
     if not all(map(is_path, paths)):
         raise SwaymapError("`read` takes paths. For frames, use `swaymap.from_frames`.")
     replacements, harvest = read_aliases(aliases), Harvest(reader.notes, reader.dates, progress)
-    Gatherer(reader, harvest).add(paths)
+    Gatherer(reader, harvest, load).add(paths)
     return _network(harvest, reader, replacements, ", ".join(map(str, paths[:3])))
 
 

@@ -96,6 +96,11 @@ class Source:
         with self.binary() as stream:
             return stream.read(size)
 
+    def is_plain(self, start: bytes) -> bool:
+        """Whether the file begins with `start` as it lies on the disk, with nothing to unpack."""
+        with self.binary() as stream:
+            return not self.member and stream.seekable() and stream.read(len(start)) == start
+
     @cached_property
     def encoding(self) -> str | None:
         """None for bytes that are not text."""

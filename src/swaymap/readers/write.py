@@ -8,6 +8,7 @@ import polars as pl
 from swaymap.errors import SwaymapError
 from swaymap.files import PathLike, replacing
 from swaymap.network.network import SCHEMAS, Network
+from swaymap.readers.sizes import group_rows, text_sizes
 
 FORMAT_KEY, FORMAT_VERSION = "swaymap.tables", "1"
 
@@ -19,8 +20,9 @@ def write_tables(network: Network, folder: PathLike) -> Path:
     with ExitStack() as replacements:  # none takes its place until all are written
         for name, table in network.tables().items():
             scratch = replacements.enter_context(replacing(folder / f"{name}.parquet"))
+            rows = group_rows(text_sizes(table)) if name == "documents" else 50_000
             with scratch.open("wb") as file:
-                table.write_parquet(file, row_group_size=50_000, metadata={FORMAT_KEY: FORMAT_VERSION})
+                table.write_parquet(file, row_group_size=rows, metadata={FORMAT_KEY: FORMAT_VERSION})
     return folder
 
 

@@ -6,14 +6,17 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
+from swaymap.errors import SwaymapError
 from swaymap.model.cluster.changes import Changes, Tally
-from swaymap.model.cluster.stored import StoredRows
+from swaymap.model.corpus import own_texts
+from swaymap.model.texts import Texts
+from swaymap.readers.stored import Place
 from swaymap.sampler.habits import TopicPrior
 from swaymap.sampler.randomness import stream_key
 from swaymap.sampler.shard import Shard, ShardTies
 from swaymap.sampler.words import PlainWords
 from swaymap.text.counts import Counts, count_forms, merge_counts
-from swaymap.text.split import Forms, batches, split_documents
+from swaymap.text.split import Forms, split_documents
 from swaymap.text.vocabulary import Tokens, Vocabulary, count_matrix, join_tokens
 
 
@@ -28,41 +31,73 @@ class Layout(NamedTuple):
 class Part:
     def __init__(self, number: int, threads: int) -> None:
         self.number, self.threads = number, threads
+        self.sent: list[pl.DataFrame] = []
         self.forms: list[Forms] = []
         self.counts: list[Counts] = []
 
-    def add_documents(self, batch: pl.DataFrame | None) -> None:
-        if batch is not None:
-            self.forms.append(split_documents(batch))
-            self.counts.append(count_forms(self.forms[-1]))
-        if len(self.counts) == 8:
-            self.counts = [self.take_counts()]
+    def read_texts(self, batches: list[tuple[Place, np.ndarray]]) -> int:
+        """Returns how many of the batches, from the first, were there to read. Each says which texts are original."""
+        for done, (place, is_original) in enumerate(batches):
+            try:
+                texts = place.read()
+            except SwaymapError:
+                return done
+            self._split(own_texts(texts, is_original))
+        return len(batches)
 
-    def read_documents(self, stored: StoredRows) -> bool:
-        """Returns whether they were there to read."""
-        if (documents := stored.read()) is not None:
-            for batch in batches(documents):
-                self.add_documents(batch)
-        return documents is not None
+    def add_texts(self, batch: pl.DataFrame) -> None:
+        """They are split later, when all workers can do so at once."""
+        self.sent.append(batch)
+
+    def split_texts(self) -> None:
+        while self.sent:
+            self._split(self.sent.pop(0))
+        self.counts = [merge_counts(self.counts)]
+
+    def _split(self, batch: pl.DataFrame) -> None:
+        self.forms.append(split_documents(batch))
+        self.counts.append(count_forms(self.forms[-1]))
+        if len(self.counts) == 8:
+            self.counts = [merge_counts(self.counts)]
 
     def take_counts(self) -> Counts:
-        counts, self.counts = self.counts, []
-        return merge_counts(counts)
+        return self.counts.pop()
 
     def encode(self, draft: Vocabulary) -> np.ndarray:
         """Returns the uses of each entry of the draft."""
         self.tokens = join_tokens([draft.encode_forms(self.forms.pop(0)) for _ in range(len(self.forms))])
         return np.bincount(self.tokens.words, minlength=len(draft))
 
-    def renumber(self, numbers: np.ndarray, vocabulary_size: int) -> sp.csr_array:
-        """Returns the documents' word counts."""
+    def renumber(self, numbers: np.ndarray, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Returns each document's number of tokens and of distinct words, and each word's number of documents."""
         self.tokens = Tokens(numbers[self.tokens.words], self.tokens.starts)
-        return count_matrix(self.tokens, vocabulary_size)
+        self.texts = Texts(vocabulary, self.tokens, count_matrix(self.tokens, len(vocabulary)))
+        return self.texts.lengths(), np.diff(self.texts.document_words.indptr), self.texts.documents_with_each_word()
+
+    def bags(self, documents: np.ndarray) -> sp.csr_array:
+        return self.texts.bags(documents)
+
+    def word_counts(self, field: str, first: int, stop: int) -> np.ndarray:
+        """The `data` or `indices` of a run of documents."""
+        return getattr(self.texts.document_words[first:stop], field)
+
+    def weigh_sources(self, cited: np.ndarray, titles: pl.Series, document_share: np.ndarray) -> np.ndarray:
+        """Returns how many words each of the cited documents can pass on."""
+        self.source_words = [self.texts.source_words(cited, titles, document_share)]
+        return np.diff(self.source_words[0].indptr)
+
+    def export_sources(self, places: np.ndarray) -> sp.csr_array:
+        return self.source_words[0][places]
+
+    def add_sources(self, handed: sp.csr_array) -> None:
+        self.source_words.append(handed)
 
     def start(self, layout: Layout, vocabulary_size: int, topics: int, key: np.uint64) -> Changes:
         """Returns the counts of the tokens' first topics. `words` is filled by the first round's changes."""
         self.exported, key = layout.exported, self._own(key)
-        self.shard = Shard(self.tokens, layout.writers, layout.ties, topics, key, self.threads)
+        chances, self.source_words = sp.vstack(self.source_words, "csr"), []
+        chances.resize(layout.ties.words.shape)
+        self.shard = Shard(self.tokens, layout.writers, layout.ties._replace(words=chances), topics, key, self.threads)
         self.words, self.tally = PlainWords(vocabulary_size, topics), Tally(vocabulary_size, topics)
         self.tally.start(self.shard.state.words, self.shard.state.topics, key)
         return self.tally.take()
@@ -77,9 +112,14 @@ class Part:
         self.tally.apply(self.shard.draw_round(turn, rounds, self.words, self._own(key), keep_evidence))
         return self.tally.take()
 
-    def restore(self, saved: dict[str, np.ndarray]) -> None:
-        for name, array in self.shard.saved().items():
-            array[...] = saved[name]
+    def saved_shapes(self) -> dict[str, tuple[tuple[int, ...], np.dtype]]:
+        return {name: (array.shape, array.dtype) for name, array in self.shard.saved().items()}
+
+    def saved_rows(self, name: str, first: int, stop: int) -> np.ndarray:
+        return self.shard.saved()[name][first:stop]
+
+    def restore_rows(self, name: str, first: int, rows: np.ndarray) -> None:
+        self.shard.saved()[name][first : first + len(rows)] = rows
 
     def exported_means(self, observations: int) -> np.ndarray:
         return self.shard.topic_sums[self.shard.cited[self.exported]] / np.float32(observations)

@@ -4,10 +4,12 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import polars as pl
 import scipy.sparse as sp
 
 from swaymap.model.cluster.changes import Changes, Tally
 from swaymap.model.cluster.part import Layout
+from swaymap.readers.sizes import runs
 from swaymap.sampler.credit import Credit
 from swaymap.sampler.habits import TopicPrior
 from swaymap.sampler.shard import ShardTies
@@ -16,6 +18,8 @@ from swaymap.sampler.words import PlainWords
 
 if TYPE_CHECKING:
     from swaymap.model.cluster.workers import Workers
+
+ENTRY_BYTES = 8  # of a sparse matrix
 
 
 class Cut:
@@ -52,6 +56,19 @@ class Shards:
         for cut in self.cuts:
             self.is_handed[cut.handed] = True
         self._unsent: Changes | None = None
+
+    def share_sources(self, titles: pl.Series, document_share: np.ndarray) -> np.ndarray:
+        """Hand each worker its sources' chances of passing on each word. Returns which sources have any."""
+        workers, cited = self.workers, self.ties.cited
+        own = ((cited[cut.cited] - cut.documents.start, titles.gather(cut.cited), document_share) for cut in self.cuts)
+        entries = np.concatenate(workers.each("weigh_sources", own))
+        firsts = np.cumsum([0, *(len(cut.cited) for cut in self.cuts)])
+        for shard, cut in enumerate(self.cuts):
+            for owner, (begin, end) in enumerate(pairwise(np.searchsorted(cut.handed, firsts))):
+                for first, stop in runs(ENTRY_BYTES * entries[cut.handed[begin:end]], first=begin):
+                    handed = workers.one(owner, "export_sources", cut.handed[first:stop] - firsts[owner])
+                    workers.one(shard, "add_sources", handed)
+        return np.pad(entries > 0, (0, len(self.is_handed) - len(entries)))
 
     def start(self, words: PlainWords, key: np.uint64) -> None:
         """Give the tokens their first topics, and count those into `words`."""
@@ -102,15 +119,8 @@ class Shards:
         self._relay("observe")
 
     def saved(self) -> dict[str, np.ndarray]:
-        """Copies of the workers' arrays. See `restore`."""
-        parts = enumerate(self._relay("saved"))
-        return {f"shard-{number}/{name}": array for number, part in parts for name, array in part.items()}
-
-    def restore(self, state: dict[str, np.ndarray]) -> None:
-        """Send each worker its arrays of a chain's `state`."""
-        prefixes = (f"shard-{number}/" for number in range(len(self.cuts)))
-        parts = ({name.removeprefix(own): state[name] for name in state if name.startswith(own)} for own in prefixes)
-        self.workers.each("restore", zip(parts))
+        """None of the arrays is here. See `ClusterTexts.state_elsewhere`."""
+        return {}
 
     def finish(self, observations: int, *arguments: Any) -> list[np.ndarray]:
         self._keep_exported(self.workers.all("exported_means", observations))

@@ -56,7 +56,7 @@ class Workers:
         threads = self._wait_for(self.shards)
         self.addresses, self._attempt = (sorted(threads) * count)[:count], uuid.uuid4().hex
         clients = self.client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.clients))
-        calls = [(__version__, threads[address], clients) for address in self.addresses]
+        calls = {shard: (__version__, threads[address], clients) for shard, address in enumerate(self.addresses)}
         try:
             self.client.sync(self._gather, _open, calls)
         except ImportError as error:
@@ -68,22 +68,26 @@ class Workers:
 
     def each(self, method: str, arguments: Iterable[tuple]) -> list[Any]:
         """Call a method of every `Part` at once, each with its own arguments."""
-        return self._call(method, [pickle.dumps(own, 5) for own in arguments])
+        return self._call(method, {shard: pickle.dumps(own, 5) for shard, own in enumerate(arguments)})
 
     def all(self, method: str, *arguments: Any) -> list[Any]:
         """The same, with the same arguments for all."""
-        return self._call(method, [pickle.dumps(arguments, 5)] * len(self.addresses))
+        return self._call(method, dict.fromkeys(range(len(self.addresses)), pickle.dumps(arguments, 5)))
 
-    def _call(self, method: str, messages: list[bytes]) -> list[Any]:
-        replies = self.client.sync(self._gather, _serve, [(method, message) for message in messages])
+    def one(self, shard: int, method: str, *arguments: Any) -> Any:
+        """The same, for one `Part`. Whatever grows with the text travels this way, a piece at a time."""
+        return self._call(method, {shard: pickle.dumps(arguments, 5)})[0]
+
+    def _call(self, method: str, messages: dict[int, bytes]) -> list[Any]:
+        replies = self.client.sync(self._gather, _serve, {shard: (method, sent) for shard, sent in messages.items()})
         return [pickle.loads(replies.pop(0)) for _ in messages]
 
-    async def _gather(self, function: Callable[..., Any], calls: list[tuple]) -> list[Any]:
-        async def call(shard: int, address: str) -> Any:
-            name = self.client.id, self._attempt, shard
+    async def _gather(self, function: Callable[..., Any], calls: dict[int, tuple]) -> list[Any]:
+        async def call(shard: int) -> Any:
+            name, address = (self.client.id, self._attempt, shard), self.addresses[shard]
             return (await self.client.run(function, name, *calls[shard], workers=[address]))[address]
 
-        tasks = [asyncio.create_task(call(*placed)) for placed in enumerate(self.addresses)]
+        tasks = [asyncio.create_task(call(shard)) for shard in calls]
         replies = asyncio.gather(*tasks)
         try:
             # A worker that went silent would be waited for until its connection timed out.
