@@ -143,9 +143,12 @@ def connect(cluster: Any, processes: int) -> Iterator[Workers]:
 @contextmanager
 def local_cluster(processes: int) -> Iterator[Any]:
     """Worker processes that listen on loopback alone, with no dashboard."""
+    import dask
     from distributed import LocalCluster
 
     with (
+        # Dask's default hands freed memory straight back, and every round would fault its buffers in again.
+        dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}),
         tempfile.TemporaryDirectory(prefix="swaymap-") as folder,
         LocalCluster(
             n_workers=processes,
