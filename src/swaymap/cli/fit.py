@@ -70,11 +70,13 @@ def fit(
     from swaymap.model.options import Options
     from swaymap.network.health import require_ties
     from swaymap.readers.stored import Scan
+    from swaymap.sampler.randomness import start_numba
 
     Options(model, topics, sweeps, seed, 1 if threads is None else threads, social)  # a bad number shows before reading
     _check_output(output, [*inputs, knowledge, feedback, stop_words, reading.aliases])
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     unwanted = _read_stop_words(stop_words) if stop_words else None
+    start_numba()
     found = Scan(reading.read(*inputs)) if cluster is None else reading.scan(*inputs)
     print_health(found.outline)
     require_ties(found.outline)

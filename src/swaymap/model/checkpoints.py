@@ -23,6 +23,7 @@ from swaymap.sampler.chain import Chain
 
 FORMAT_VERSION = 1
 _ELSEWHERE = "workers/"
+_HASHED_AT_ONCE = 50_000  # rows; hashing copies them, at a time when memory is fullest
 _WORK_PER_WRITE = 20  # however large the state, sampling gets this many times as long as writing it took
 
 
@@ -42,7 +43,8 @@ class Checkpoints:
         frames = self._inputs()
         digest = hashlib.sha256(repr((__version__, self._settings, [frame.shape for frame in frames])).encode())
         for frame in frames:
-            digest.update(frame.hash_rows().to_numpy().tobytes())
+            for rows in frame.iter_slices(_HASHED_AT_ONCE):
+                digest.update(rows.hash_rows().to_numpy().tobytes())
         return digest.hexdigest()
 
     def topic_count(self) -> TopicCount | None:

@@ -30,6 +30,7 @@ from swaymap.network.network import SCHEMAS
 from swaymap.readers.stored import Scan
 from swaymap.sampler.chain import Chain, Estimates, Shortcuts
 from swaymap.sampler.paper import CHOICE_PRIOR
+from swaymap.sampler.team import Team
 from swaymap.sampler.words import PlainWords
 from swaymap.text.vocabulary import Tokens
 
@@ -118,9 +119,13 @@ class Job:
         count = checkpoints.topic_count() or self._topic_count(texts)
         check_memory(self.corpus, texts.document_words, count.topics, self.options, is_spread=self.shards > 0)
         fitting = self._set_up(texts, count.topics)
+        del texts.document_words  # as large as the tokens twice over, and quick to count again
         words, estimates, diagnostics = self._sample(fitting.chain, texts, count, checkpoints)
         del fitting.chain  # its arrays are the largest, and the tables to come need the room
-        return self._model(texts, words, fitting.findings(estimates, words.topics), diagnostics), texts
+        found, _ = Team(self.options.threads).together(
+            lambda: fitting.findings(estimates, words.topics), lambda: texts.document_words
+        )
+        return self._model(texts, words, found, diagnostics), texts
 
     def _sample(
         self, chain: Chain, texts: Texts, count: TopicCount, checkpoints: Checkpoints

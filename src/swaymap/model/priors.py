@@ -15,17 +15,16 @@ GROWTH = 0.5  # more sources make a document more derivative, but only by this p
 POWERS = {"cocited": 0.7, "cited": 0.2, "shared references": 0.3, "shared author": 0.4}  # of 1 + each count
 
 
-def tie_priors(corpus: Corpus, ties: pl.DataFrame, can_repeat: np.ndarray) -> TiePriors:
-    """Priors for `ties`, which are those of written documents."""
+def tie_priors(corpus: Corpus, ties: pl.DataFrame, starts: np.ndarray) -> TiePriors:
+    """Priors for `ties`, which are those of written documents, as if every source had words."""
     document, target, weight = (ties[name].to_numpy() for name in ("output", "target", "weight"))
     authors = lead_authors(corpus.network.authorship)
     takers, givers = authors[document], tie_sources(authors, ties)
     shares_author = np.diff((takers * givers).indptr) > 0
-    starts = np.searchsorted(document, np.arange(len(corpus.original) + 1))
     standing = network_standing(starts, target, shares_author) * weight
     total = np.maximum(np.bincount(document, standing)[document], 1e-30)
     odds = standing / total * np.bincount(document, np.minimum(weight, 1))[document] ** GROWTH
-    kind = 2 * (ties["kind"].rank("dense").to_numpy().astype(np.int64) - 1) + can_repeat
+    kind, can_repeat = ties["kind"].rank("dense").to_numpy() - 1, np.ones(len(ties), bool)
     # Authors sound like themselves, so their own earlier work says nothing about any affinity.
     others = sp.csr_array(sp.diags_array(~shares_author, dtype=np.float32) @ givers)
     return TiePriors(document, odds.astype(np.float32), kind, can_repeat, authors, pair_pool(takers, others))

@@ -18,6 +18,7 @@ from swaymap.sampler.randomness import stream_key
 from swaymap.sampler.rows import scaled_to
 from swaymap.sampler.shard import ShardTies
 from swaymap.sampler.sway import SwayChain
+from swaymap.sampler.team import Team
 from swaymap.sampler.words import PlainWords
 
 
@@ -33,12 +34,14 @@ class SwayFit:
         self.starts = np.searchsorted(ties["output"].to_numpy(), np.arange(documents + 1))
         no_words = sp.csr_array((len(sources), len(texts.vocabulary)), dtype=np.float32)
         shard_ties, key = ShardTies(self.starts, rows.astype(np.uint32), cited, no_words), stream_key(options.seed)
-        shard, has_words = texts.shard(corpus.writers, shard_ties, titles, words, key, options.threads)
-        priors = tie_priors(corpus, ties, has_words[rows])
-        neighbours = options.social * _neighbours(corpus) if options.social else None
-        self.chain = SwayChain(
-            shard, words, priors, mentioned, neighbours, options.threads, options.seed, options.shortcuts
+        writers = corpus.writers
+        (shard, has_words), priors = Team(options.threads).together(
+            lambda: texts.shard(writers, shard_ties, titles, words, key, options.threads),
+            lambda: tie_priors(corpus, ties, self.starts),
         )
+        priors = priors._replace(can_repeat=has_words[rows])
+        neighbours = options.social * _neighbours(corpus) if options.social else None
+        self.chain = SwayChain(shard, words, priors, mentioned, neighbours, options.seed, options.shortcuts)
 
     def findings(self, estimates: Estimates, topics: int) -> Findings:
         corpus = self.corpus

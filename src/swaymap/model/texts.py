@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -21,7 +22,10 @@ class Texts:
 
     vocabulary: Vocabulary
     tokens: Tokens
-    document_words: sp.csr_array
+
+    @cached_property
+    def document_words(self) -> sp.csr_array:
+        return count_matrix(self.tokens, len(self.vocabulary))
 
     def lengths(self) -> np.ndarray:
         return np.diff(self.tokens.starts)
@@ -58,5 +62,4 @@ class Texts:
 
 
 def local_texts(documents: pl.DataFrame, stop_words: Iterable[str], terms: Iterable[str], threads: int = 1) -> Texts:
-    vocabulary, tokens = tokenize(documents, stop_words=stop_words, terms=terms, threads=threads)
-    return Texts(vocabulary, tokens, count_matrix(tokens, len(vocabulary)))
+    return Texts(*tokenize(documents, stop_words=stop_words, terms=terms, threads=threads))

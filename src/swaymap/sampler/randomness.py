@@ -1,5 +1,7 @@
 """Random numbers that depend on the seed, the sweep and the token, and so not on threads, shards or restarts."""
 
+from threading import Thread
+
 import numpy as np
 
 from swaymap.sampler.vectors import kernel
@@ -8,6 +10,11 @@ from swaymap.sampler.vectors import kernel
 def stream_key(seed: int, *path: int) -> np.uint64:
     """The key of an independent stream, such as that of one sweep."""
     return np.random.SeedSequence(seed, spawn_key=path).generate_state(1, np.uint64)[0]
+
+
+def start_numba() -> None:
+    """Numba takes a fifth of a second to load its first kernel. Let it do so while this thread does other work."""
+    Thread(target=uniform_pair, args=(np.uint64(0), 0)).start()
 
 
 @kernel

@@ -27,7 +27,6 @@ class SwayChain(Chain):
         priors: TiePriors,
         mentioned: np.ndarray,
         neighbours: sp.csr_array | None,
-        threads: int,
         seed: int,
         shortcuts: Shortcuts,
     ) -> None:

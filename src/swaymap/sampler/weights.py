@@ -25,7 +25,7 @@ class TiePriors(NamedTuple):
     document: np.ndarray
     odds: np.ndarray  # against the document's own weight, up to a factor that is learned for each kind
     kind: np.ndarray
-    can_repeat: np.ndarray  # false where the source has no words
+    can_repeat: np.ndarray  # false where the source has no words, which makes a kind of its own
     authors: sp.csr_array  # documents by users, who each borrow at a rate of their own
     pairs: sp.csr_array  # ties by pairs of users, which each have an affinity
 
@@ -53,7 +53,8 @@ class TieWeights:
         self.priors, self._starts = priors, np.append(firsts, len(priors.document))
         self.lengths, self.tie_lengths = lengths[tied].astype(np.float32), lengths[priors.document].astype(np.float32)
         self._authors, self._pairs = Pool(priors.authors[tied]), Pool(priors.pairs)
-        self._kinds = int(priors.kind.max(initial=0)) + 1
+        self._kind = 2 * priors.kind.astype(np.uint32) + priors.can_repeat
+        self._kinds = int(self._kind.max(initial=0)) + 1
         odds = _FIRST_ODDS * priors.odds
         self.shares = odds / np.repeat(1 + self._document_sums(odds), self._counts)
         self.repeat_share = np.full(1, _FIRST_REPEAT_SHARE, np.float32)
@@ -79,9 +80,9 @@ class TieWeights:
     def learn(self, topical: np.ndarray, repeated: np.ndarray) -> None:
         """Update the weights from each tie's expected numbers of tokens."""
         priors, tokens = self.priors, topical + repeated
-        arrays = tokens, repeated, self.shares, priors.odds, priors.kind, priors.can_repeat
+        arrays = tokens, repeated, self.shares, priors.odds, self._kind, priors.can_repeat
         taken, own, by_kind, totals = _tally(self._starts, self.lengths, *arrays, self._kinds)
-        odds = (by_kind[0] / by_kind[1]).astype(np.float32)[priors.kind] * priors.odds
+        odds = (by_kind[0] / by_kind[1]).astype(np.float32).take(self._kind) * priors.odds
         rates = self._authors.affinity(self._document_sums(taken), own * self._document_sums(odds))
         odds *= np.repeat(rates, self._counts)
         odds *= self._pairs.affinity(taken, np.repeat(own, self._counts) * odds)

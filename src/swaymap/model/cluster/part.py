@@ -17,7 +17,7 @@ from swaymap.sampler.shard import Shard, ShardTies
 from swaymap.sampler.words import PlainWords
 from swaymap.text.counts import Counts, count_forms, merge_counts
 from swaymap.text.split import Forms, split_documents
-from swaymap.text.vocabulary import Tokens, Vocabulary, count_matrix, join_tokens
+from swaymap.text.vocabulary import Tokens, Vocabulary, join_tokens
 
 
 class Layout(NamedTuple):
@@ -71,7 +71,7 @@ class Part:
     def renumber(self, numbers: np.ndarray, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Returns each document's number of tokens and of distinct words, and each word's number of documents."""
         self.tokens = Tokens(numbers[self.tokens.words], self.tokens.starts)
-        self.texts = Texts(vocabulary, self.tokens, count_matrix(self.tokens, len(vocabulary)))
+        self.texts = Texts(vocabulary, self.tokens)
         return self.texts.lengths(), np.diff(self.texts.document_words.indptr), self.texts.documents_with_each_word()
 
     def bags(self, documents: np.ndarray) -> sp.csr_array:

@@ -13,6 +13,7 @@ from swaymap.readers.sizes import runs
 from swaymap.sampler.credit import Credit
 from swaymap.sampler.habits import TopicPrior
 from swaymap.sampler.shard import ShardTies
+from swaymap.sampler.team import Team
 from swaymap.sampler.vectors import padded
 from swaymap.sampler.words import PlainWords
 
@@ -56,6 +57,7 @@ class Shards:
         for cut in self.cuts:
             self.is_handed[cut.handed] = True
         self._unsent: Changes | None = None
+        self.team = Team(2)  # one thread works here while the other waits for the workers
 
     def share_sources(self, titles: pl.Series, document_share: np.ndarray) -> np.ndarray:
         """Hand each worker its sources' chances of passing on each word. Returns which sources have any."""

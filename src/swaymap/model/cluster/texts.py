@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, cast
 
@@ -37,6 +38,10 @@ class ClusterTexts(Texts):
     cuts: list[int]
     distinct: np.ndarray  # each document's number of different words
     document_share: np.ndarray  # of all documents, for each word
+
+    @cached_property
+    def document_words(self) -> sp.csr_array:
+        return sp.csr_array((self.cuts[-1], len(self.vocabulary)), dtype=np.float32)
 
     def bags(self, documents: np.ndarray) -> sp.csr_array:
         ordered = np.sort(documents)
@@ -97,8 +102,8 @@ def cluster_texts(workers: "Workers", scan: Scan, is_original: np.ndarray, stop_
     vocabulary, numbers = settle_vocabulary(draft, np.sum(workers.all("encode", draft), axis=0))
     lengths, distinct, documents = zip(*workers.all("renumber", numbers, vocabulary), strict=True)
     tokens = Tokens(np.empty(0, np.int32), starts_of(np.concatenate(lengths)))
-    no_counts, share = sp.csr_array((cuts[-1], len(vocabulary)), dtype=np.float32), np.sum(documents, axis=0) / cuts[-1]
-    return ClusterTexts(vocabulary, tokens, no_counts, workers, cuts, np.concatenate(distinct), share)
+    share = np.sum(documents, axis=0) / cuts[-1]
+    return ClusterTexts(vocabulary, tokens, workers, cuts, np.concatenate(distinct), share)
 
 
 def _deal(workers: "Workers", scan: Scan, is_original: np.ndarray, cuts: list[int]) -> None:
