@@ -16,7 +16,7 @@ from swaymap.sampler.chain import Shortcuts
 
 
 class Summary(NamedTuple):
-    """What `Model` has under the same names."""
+    """Of a saved model: its `settings`, its `diagnostics`, and what its `influenced_share()` gives."""
 
     settings: dict[str, Any]
     diagnostics: dict[str, Any]

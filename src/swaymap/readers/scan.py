@@ -110,8 +110,8 @@ class _Outliner:
             return load_tables(source, known)
         before, stand_ins = sum(span.length for span in self.spans), self._go_through(source)
         with parquet_rows(source) as rows:
-            lists = {name: pl.lit(None, sizes.TEXT_COLUMNS[name]) for name in self.columns}
-            frame = rows.with_columns(**lists).collect().rename(plain_name)
+            nulls = {name: pl.lit(None, sizes.TEXT_COLUMNS[name]) for name in self.columns}
+            frame = rows.with_columns(**nulls).collect().rename(plain_name)
         frame = frame.with_columns(stand_ins).with_row_index(_ROW, before)
         return [Table(str(source), source.stem, frame)]
 

@@ -13,7 +13,7 @@ import polars as pl
 from swaymap.errors import SwaymapError
 from swaymap.network.network import Network
 from swaymap.readers.grids import reading_parquet
-from swaymap.readers.sizes import runs, text_columns, text_sizes
+from swaymap.readers.sizes import TEXT_COLUMNS, runs, text_columns, text_sizes
 
 
 class Span(NamedTuple):
@@ -25,7 +25,8 @@ class Span(NamedTuple):
 
     def read(self, columns: list[str]) -> pl.DataFrame:
         with reading_parquet(self.file):
-            return pl.scan_parquet(self.file, glob=False).select(columns).slice(self.first, self.length).collect()
+            rows = pl.scan_parquet(self.file, glob=False).slice(self.first, self.length)
+            return rows.select(pl.col(name).cast(TEXT_COLUMNS[name]) for name in columns).collect()
 
 
 class Place(NamedTuple):
