@@ -101,7 +101,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _tune_process() -> None:
     """Settings for a process that is ours alone, made before the libraries load."""
-    gc.set_threshold(100_000)  # walking their objects would cost 0.3 s
+    gc.set_threshold(1_000_000)  # walking their objects would cost 0.3 s
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # idle threads spin for 2^20 cycles, and not for 0.1 s
     if sys.platform == "linux":  # else Polars keeps what it freed until it is next used, which may be after the fit

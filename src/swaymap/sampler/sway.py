@@ -61,15 +61,19 @@ class SwayChain(Chain):
         return self.shard.draw_round(turn, rounds, self.words, key, keep_evidence)
 
     def _take_stock(self, observe: bool) -> dict[str, float]:
-        weights = self.weights
-        log_likelihood = self.shard.log_likelihood() + weights.log_own_weight()
-        credit = self.shard.credit_sources()
+        credit, measures = self.shard.team.together(self.shard.credit_sources, lambda: self._measure(observe))
         self.credit[0], self.credit[1] = credit.topical, credit.repeated
         if observe:
             self.shard.observe()
+            self.tie_sums[2] += credit.squares
+        return measures
+
+    def _measure(self, observe: bool) -> dict[str, float]:
+        weights = self.weights
+        if observe:
             self.tie_sums[0] += weights.shares
             self.tie_sums[1] += weights.shares**2
-            self.tie_sums[2] += credit.squares
+        log_likelihood = self.shard.log_likelihood() + weights.log_own_weight()
         return {"log_likelihood": log_likelihood / self.tokens, "influenced": weights.influenced()}
 
     def state(self) -> dict[str, np.ndarray]:
