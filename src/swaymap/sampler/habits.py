@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from swaymap.sampler.draw import TokenState
-from swaymap.sampler.vectors import LANES, kernel, last, load, running_sum, splat, store
+from swaymap.sampler.vectors import LANES, kernel, last, load, prefetch, running_sum, splat, store
 
 SHORT_TEXT = 10.0  # a document of this many tokens tells half as much about its authors as a long one
 UNKNOWN_AUTHOR = 1.0  # the number of documents at which an author's habit carries half its full weight
+_AHEAD = 4  # documents
 
 
 class TopicPrior(NamedTuple):
@@ -40,7 +41,14 @@ def sum_interests(
     for user in range(first, stop):
         for column in range(0, interests.shape[1], LANES):
             store(interests, user, column, splat(0))
-        for document in works[work_starts[user] : work_starts[user + 1]]:
+        for at in range(work_starts[user], work_starts[user + 1]):
+            # A user's documents lie far apart.
+            prefetch(starts, 0, works[min(at + 2 * _AHEAD, len(works) - 1)])
+            document, coming = works[at], starts[works[min(at + _AHEAD, len(works) - 1)]]
+            for line in range(3):
+                prefetch(topics, 0, coming + 32 * line)
+            for line in range(2):
+                prefetch(is_own, 0, coming + 64 * line)
             weight = np.float32(1 / (starts[document + 1] - starts[document] + SHORT_TEXT))
             for token in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
                 interests[user, topics[token]] += weight * np.float32(is_own[token])
