@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -58,14 +59,18 @@ def write_archive(path: PathLike, kind: str, version: int, members: Mapping[str,
     A member is a NumPy array, a CSR array, a Polars frame, any of those in parts, bytes, or a JSON value.
     """
     forms = {name: _form(value) for name, value in members.items()}
-    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with ThreadPoolExecutor(1) as pool, replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        # Frames are encoded while the members before them are written.
+        frames = {
+            name: pool.submit(_parquet, value) for name, value in members.items() if isinstance(value, pl.DataFrame)
+        }
         _write(archive, _MANIFEST, {"kind": kind, "version": version, "members": forms})
         for name, value in members.items():
             if forms[name] == "csr":
                 for part, array in zip(_SPARSE_PARTS, _sparse_parts(value), strict=True):
                     _write(archive, f"{name}/{part}.npy", array)
             else:
-                _write(archive, f"{name}.{forms[name]}", value)
+                _write(archive, f"{name}.{forms[name]}", frames.pop(name).result() if name in frames else value)
 
 
 def read_archive(path: PathLike, kind: str, version: int) -> dict[str, Any]:
@@ -132,16 +137,18 @@ def _write(archive: zipfile.ZipFile, name: str, value: Any) -> None:
                 np.lib.format.write_array_header_1_0(file, {"descr": dtype.str, "fortran_order": False, "shape": shape})
                 for part in parts:
                     file.write(part.astype(dtype, copy=False).tobytes())
-            case pl.DataFrame():
-                buffer = io.BytesIO()
-                value.rechunk().write_parquet(buffer, compression="lz4", statistics=False, row_group_size=2**17)
-                file.write(buffer.getbuffer())
             case TableInParts():
                 _write_table(file, value)
             case bytes():
                 file.write(value)
             case _:
                 file.write(json.dumps(value, default=lambda number: number.tolist()).encode())
+
+
+def _parquet(frame: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    frame.rechunk().write_parquet(buffer, compression="lz4", statistics=False, row_group_size=2**17)
+    return buffer.getvalue()
 
 
 def _write_table(file: IO[bytes], table: TableInParts) -> None:
