@@ -25,11 +25,12 @@ def main() -> int:
     )
     parser.add_argument("--corpus", nargs="+", dest="names", metavar="NAME", help="for parts that take corpora")
     parser.add_argument("--topics", nargs="+", type=int, dest="topic_counts", metavar="N", help="likewise")
+    parser.add_argument("--sweeps", type=int, metavar="N", help="likewise, in place of fitting until converged")
     arguments = parser.parse_args()
     if not arguments.corpora.is_dir():
         parser.error(f"{arguments.corpora} is not a folder.")
     chosen = {name: find(name, arguments.kind) for name in arguments.only or areas(arguments.kind)}
-    options = {name: value for name in ("names", "topic_counts") if (value := getattr(arguments, name))}
+    options = {name: value for name in ("names", "topic_counts", "sweeps") if (value := getattr(arguments, name))}
     for name, part in chosen.items():
         if part is None:
             parser.error(f"There is no {arguments.kind} benchmark called {name}.")

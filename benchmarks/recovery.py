@@ -23,33 +23,35 @@ PLANTED = {
 }
 
 
-def quality(corpora: Path) -> None:
+def quality(corpora: Path, sweeps: int | None = None) -> None:
     for part in (references, leaders, planted):
-        part(corpora)
+        part(corpora, sweeps=sweeps)
 
 
-def references(corpora: Path, topic_counts: Sequence[int | None] = (None,)) -> None:
+def references(corpora: Path, topic_counts: Sequence[int | None] = (None,), sweeps: int | None = None) -> None:
     network = swaymap.read(corpora / "pst-abstracts")
     labelled = read_labels(network, corpora / "pst-abstracts/labels.parquet")
     for topics in topic_counts:
-        strengths = (swaymap.fit(network, topics=topics, seed=seed).links()["strength"] for seed in SEEDS)
+        models = (swaymap.fit(network, topics=topics, sweeps=sweeps, seed=seed) for seed in SEEDS)
+        strengths = (model.links()["strength"] for model in models)
         aucs = [document_aucs(labelled, each.gather(labelled["link"]).to_numpy()).mean() for each in strengths]
         print(f"pst-abstracts, {topics or 'default'} topics: link AUC {np.mean(aucs):.3f}, from {np.round(aucs, 3)}")
 
 
-def leaders(corpora: Path, names: Sequence[str] = ("vispubdata", "hepth")) -> None:
+def leaders(corpora: Path, names: Sequence[str] = ("vispubdata", "hepth"), sweeps: int | None = None) -> None:
     for name in names:
         network = swaymap.read(corpora / name)
-        tops = [set(swaymap.fit(network, seed=seed).rank(top=20)["user"]) for seed in SEEDS]
+        tops = [set(swaymap.fit(network, sweeps=sweeps, seed=seed).rank(top=20)["user"]) for seed in SEEDS]
         print(f"{name}: pairs of seeds share {[len(a & b) for a, b in combinations(tops, 2)]} of their top 20")
 
 
-def planted(_corpora: Path) -> None:
+def planted(_corpora: Path, sweeps: int | None = None) -> None:
     rows = []
     for name, generate in PLANTED.items():
         for seed in SEEDS:
             simulation = generate(seed)
-            model = swaymap.fit(simulation.network, topics=simulation.topic_words["topic"].n_unique(), seed=seed)
+            topics = simulation.topic_words["topic"].n_unique()
+            model = swaymap.fit(simulation.network, topics=topics, sweeps=sweeps, seed=seed)
             rows.append({"network": name} | planted_figures(simulation, model))
     means = pl.DataFrame(rows, infer_schema_length=None).group_by("network", maintain_order=True).mean()
     show(means, title=f"Planted ties between users, the mean of {len(SEEDS)} networks")
