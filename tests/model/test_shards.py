@@ -41,7 +41,7 @@ def spread(monkeypatch):
 
 def test_shards_give_each_document_the_mixtures_that_one_machine_does(spread):
     corpus, texts, chain, shards = spread
-    whole = chain_of(corpus, Texts(texts.vocabulary, texts.vocabulary.encode(corpus.texts()), texts.gathered()))
+    whole = chain_of(corpus, Texts(texts.vocabulary, texts.vocabulary.encode(corpus.texts())))
     whole.shard.state.topics[:] = np.concatenate([shard.state.topics for shard in shards])
     chain._refresh()
     whole._refresh()

@@ -8,7 +8,7 @@ from scipy.special import gammaln
 from swaymap.sampler.habits import SHORT_TEXT, UNKNOWN_AUTHOR, TopicPrior
 from swaymap.sampler.randomness import stream_key
 from swaymap.sampler.shard import Shard, ShardTies
-from swaymap.sampler.vectors import padded
+from swaymap.sampler.vectors import LANES, padded
 from tests.sampler.small import as_tokens, assert_frequencies, fixed_words, random_documents
 
 TOPICS, VOCABULARY, USERS, SOURCES = 19, 12, 6, 7
@@ -121,6 +121,21 @@ def test_credit_is_summed_token_by_token(tied):
         assert credit.repeated[tie] == pytest.approx(repeats @ shard.evidence.surprise[span], rel=1e-4)
     given = np.bincount([offer[0] for offer in offers], credit.topical + credit.repeated, len(shard.lengths))
     assert (given <= shard.lengths).all()
+
+
+@pytest.mark.parametrize("length", [2**16, 2**16 + 1])
+def test_a_very_long_document_shares_many_words_with_each_source(length):
+    rng, vocabulary = np.random.default_rng(length), 50
+    document = np.append(rng.integers(vocabulary - 1, size=length - 1), vocabulary - 1)  # the last word is new
+    shared = [vocabulary, 0, LANES, 1, LANES + 1]
+    chances = rng.random((len(shared), vocabulary)) * (np.arange(vocabulary) < np.array(shared)[:, None])
+    shard, odds = make_shard([document], [range(len(shared))], chances, TOPICS), rng.random(len(shared))
+    shard.mixtures.habit[:, :TOPICS] = 0.3
+    set_sources(shard, rng.dirichlet(np.ones(TOPICS), len(shared)), odds, odds)
+    offered = odds[:, None] * chances[:, document]
+    np.testing.assert_allclose(shard.mixtures.repeated, offered.sum(0), rtol=1e-5)
+    shard.draw(0, 1, fixed_words(rng.integers(1, 50, (vocabulary, TOPICS))), stream_key(1), True)
+    np.testing.assert_allclose(shard.credit_sources().repeated, offered @ shard.evidence.surprise, rtol=1e-4)
 
 
 def test_a_habit_comes_from_the_authors_other_documents():

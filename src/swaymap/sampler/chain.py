@@ -51,8 +51,9 @@ class Chain(ABC):
         rounds = self.shortcuts.rounds(self.tokens)
         for left in reversed(range(sweeps)):
             self.clock[0] += 1
+            key = stream_key(self.seed, self.sweeps)
             for turn in range(rounds):
-                self.words.apply(self._draw(turn, rounds, stream_key(self.seed, self.sweeps), left == 0))
+                self.words.apply(self._draw(turn, rounds, key, left == 0))
         if observe:
             self.clock[1] += 1
             self.word_sums += self.words.counts

@@ -10,7 +10,7 @@ import numpy as np
 
 from swaymap.sampler.draw import Evidence, Mixtures, TokenState
 from swaymap.sampler.repeats import Repeats
-from swaymap.sampler.vectors import LANES, kernel, last, load, prefetch, running_sum, splat, store
+from swaymap.sampler.vectors import LANES, kernel, lane_sum, load, prefetch, splat, store
 
 TOPICS_KEPT = 5  # for each tie; the rest of its strength is spread over these
 _AHEAD, _ONE = np.uint64(6), np.uint64(1)  # ties; a signed index would be checked for wrapping round
@@ -103,13 +103,13 @@ def credit_sources(
                 profile = load(profiles, rows[tie], column)
                 taken = taken + profile * load(pulls, 0, column)
                 squared = squared + profile * profile * load(pulls, 1, column)
-            at, end = np.uint64(match_starts[tie]) - first_match, np.uint64(match_starts[tie + _ONE]) - first_match
-            repeated = sums_before[end, 0] - sums_before[at, 0]
-            repeated_squares = sums_before[end, 1] - sums_before[at, 1]
+            lower, upper = np.uint64(match_starts[tie]) - first_match, np.uint64(match_starts[tie + _ONE]) - first_match
+            repeated = sums_before[upper, 0] - sums_before[lower, 0]
+            repeated_squares = sums_before[upper, 1] - sums_before[lower, 1]
             topical, repeat = topic_odds[tie], repeat_odds[tie]
-            credit.topical[tie] = topical * last(running_sum(taken))
+            credit.topical[tie] = topical * lane_sum(taken)
             credit.repeated[tie] = repeat * repeated
-            credit.squares[tie] = topical * topical * last(running_sum(squared)) + repeat * repeat * repeated_squares
+            credit.squares[tie] = topical * topical * lane_sum(squared) + repeat * repeat * repeated_squares
 
 
 @kernel
@@ -151,7 +151,7 @@ def split_by_topic(
                 word, mass = state.words[token], splat(0)
                 for column in range(0, width, LANES):
                     mass = mass + load(document_topics, document, column) * load(word_topics, word, column)
-                share = repeat_odds[tie] * repeats.chances[at] * by_word[repeats.places[at]] / last(running_sum(mass))
+                share = repeat_odds[tie] * repeats.chances[at] * by_word[repeats.places[at]] / lane_sum(mass)
                 for column in range(0, width, LANES):
                     weights = load(document_topics, document, column) * load(word_topics, word, column)
                     store(parts, 0, column, load(parts, 0, column) + splat(share) * weights)

@@ -14,12 +14,11 @@ from swaymap.sampler.vectors import (
     LANES,
     if_at_most,
     kernel,
-    last,
+    lane_sum,
     load,
     local_lanes,
     local_rows,
     prefetch,
-    running_sum,
     splat,
     store,
     transpose,
@@ -124,7 +123,7 @@ def draw_documents(
         for token in range(token_of[at], end_of[at]):
             own[np.uint64(at), topics[token]] += np.float32(is_own[token])
             own_tokens += is_own[token]
-        own_mass[at] = last(running_sum(sums)) + np.float32(own_tokens)
+        own_mass[at] = lane_sum(sums) + np.float32(own_tokens)
 
     def copy(source: int, at: int) -> None:
         token_of[at], end_of[at] = token_of[source], end_of[source]

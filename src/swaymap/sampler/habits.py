@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swaymap.sampler.draw import TokenState
-from swaymap.sampler.vectors import LANES, kernel, last, load, prefetch, running_sum, splat, store
+from swaymap.sampler.vectors import LANES, kernel, lane_sum, load, prefetch, splat, store
 
 SHORT_TEXT = 10.0  # a document of this many tokens tells half as much about its authors as a long one
 UNKNOWN_AUTHOR = 1.0  # the number of documents at which an author's habit carries half its full weight
@@ -96,7 +96,7 @@ def set_habits(
             known, mass = known + load(usual, 0, column), mass + combined
 
         if document % learn_every == 0:
-            exposure, total = 0.0, last(running_sum(mass))
+            exposure, total = 0.0, lane_sum(mass)
             for token in range(begin, end):
                 if is_own[token]:
                     topic = topics[token]
@@ -109,7 +109,7 @@ def set_habits(
             for topic in range(width):
                 sums[1, topic] += exposure
                 seen[topic] = 0
-            sums[1, width] += exposure * last(running_sum(known))
+            sums[1, width] += exposure * lane_sum(known)
 
 
 @kernel
@@ -125,7 +125,7 @@ def set_profiles(
         mass = splat(0)
         for column in range(0, width, LANES):
             mass = mass + load(habit, document, column)
-        smoothing = splat(unit / last(running_sum(mass)))
+        smoothing = splat(unit / lane_sum(mass))
         for column in range(0, width, LANES):
             before = load(profiles, row, column) if add else splat(0)
             store(profiles, row, column, before + smoothing * load(habit, document, column))

@@ -1,7 +1,7 @@
 """Sharing rows of work between threads."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -35,10 +35,12 @@ class Team:
                 results[index] = job(*span)
 
         helpers = [self._helpers.submit(work) for _ in range(min(self.threads, len(spans)) - 1)]
-        work()
-        for helper in helpers:
-            if not helper.cancel():  # one that is still busy with other work is not waited for
-                helper.result()
+        try:
+            work()
+        finally:  # no job outlives the call, but a helper that is busy with other work is not waited for
+            started = wait([helper for helper in helpers if not helper.cancel()]).done
+        for helper in started:
+            helper.result()
         return [results[index] for index in range(len(spans))]
 
     def share(self, kernel: Callable[..., None], spans: list[tuple[int, int]], *arguments: object) -> None:

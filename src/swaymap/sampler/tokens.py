@@ -1,5 +1,7 @@
 """A set of documents being sampled: their tokens' state, and one round of draws over them."""
 
+from functools import cache, partial
+
 import numpy as np
 
 from swaymap.sampler.draw import Evidence, Mixtures, TokenState, draw_documents
@@ -28,15 +30,13 @@ class TokenSampler:
         )
         self.evidence = Evidence(np.zeros(count, np.float32), np.zeros(count, np.float32))
         self._parts = 2 * team.threads if team.threads > 1 else 1  # a thread that is held up leaves one to the others
-        self._rounds: dict[int, list[tuple[int, int]]] = {}
+        self._spans = cache(partial(even_spans, tokens.starts))  # every sweep is cut in the same way
 
     def draw_round(
         self, turn: int, rounds: int, words: PlainWords, key: np.uint64, keep_evidence: bool
     ) -> list[np.ndarray]:
         """Redraw one of the `rounds` equal parts of a sweep."""
-        if rounds not in self._rounds:
-            self._rounds[rounds] = even_spans(self.state.starts, rounds)
-        spans = self._rounds[rounds]
+        spans = self._spans(rounds)
         return self.draw(*spans[turn], words, key, keep_evidence) if turn < len(spans) else []
 
     def draw(self, first: int, stop: int, words: PlainWords, key: np.uint64, keep_evidence: bool) -> list[np.ndarray]:
@@ -54,7 +54,7 @@ class TokenSampler:
             draw_documents(first, stop, state, self.mixtures, table, left_out, last_topic, key, evidence, columns)
             return words.moves(span, state.words[span], old, state.topics[span], ~key)
 
-        return self.team.run(job, even_spans(state.starts, self._parts, first, stop))
+        return self.team.run(job, self._spans(self._parts, first, stop))
 
     def log_likelihood(self) -> float:
         """The sum over tokens of the log probability of their word given all else, up to the mixtures' scale."""

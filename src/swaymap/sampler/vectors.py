@@ -136,20 +136,11 @@ def with_topic(_typing: Any, values: Any, column: Any, topic: Any, replacement: 
 
 
 @intrinsic
-def running_sum(_typing: Any, values: Any) -> Any:
+def lane_sum(_typing: Any, values: Any) -> Any:
     def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        sums, zeros = args[0], ir.Constant(_FLOATS, None)
-        for step in (1, 2, 4, 8):
-            sums = builder.fadd(sums, _shuffle(builder, zeros, sums, [LANES + i - step for i in range(LANES)]))
-        return sums
-
-    return vector(vector), build
-
-
-@intrinsic
-def last(_typing: Any, values: Any) -> Any:
-    def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.extract_element(args[0], ir.IntType(32)(LANES - 1))
+        kind = ir.FunctionType(ir.FloatType(), [ir.FloatType(), _FLOATS])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.fadd.v{LANES}f32")
+        return builder.call(function, [ir.FloatType()(-0.0), args[0]], fastmath=("reassoc",))
 
     return types.float32(vector), build
 
