@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from swaymap.evaluation.measures import judge_ranking, reliability, summarise, threshold_curve
+from swaymap.evaluation.measures import Judge, reliability, summarise, threshold_curve
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -19,7 +19,9 @@ def test_measures_match_their_definitions(seed):
     ]
     recalls = [sum(ranked[:k]) / right.sum() for k in (10, 100)]
     expected = [sum(precisions) / min(100, right.sum()), *recalls, np.mean(duels)]
-    assert judge_ranking(scores, tie_break, right) == pytest.approx(expected)
+    # Ten more users, who would lead, are not eligible.
+    judge, eligible = Judge(np.append(tie_break, np.arange(10))), np.arange(260) < 250
+    assert judge.measure(np.append(scores, [9] * 10), eligible, np.flatnonzero(right)) == pytest.approx(expected)
 
 
 def test_intervals_have_the_normal_width_and_differences_are_paired():

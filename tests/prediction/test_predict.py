@@ -85,7 +85,8 @@ def test_training_signals_do_not_see_past_their_cut():
     def tables(fitted, moment):
         history = History(fitted, Timeline(fitted.network), moment)
         describer = Describer(history, "audience")
-        return np.vstack([describer.describe(asked).table for asked in questions(history, read_documents(new_posts()))])
+        (asked,) = questions(history, read_documents(new_posts()))
+        return np.vstack([candidates.table for candidates in describer.describe(asked)])
 
     moment = (cut - START.replace(year=1970)).total_seconds()
     assert np.array_equal(tables(model, moment), tables(changed, moment))

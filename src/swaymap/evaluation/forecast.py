@@ -3,23 +3,28 @@
 import warnings
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+import scipy.sparse as sp
 
 from swaymap.errors import SwaymapError
-from swaymap.evaluation.measures import TOP, judge_ranking, reliability, summarise, threshold_curve
+from swaymap.evaluation.measures import TOP, Judge, reliability, summarise, threshold_curve
 from swaymap.evaluation.split import Split
+from swaymap.influence.arrays import largest_positive
 from swaymap.influence.periods import When
 from swaymap.network.network import Network
 from swaymap.prediction.baselines import recent_activity
 from swaymap.prediction.examples import Progress
-from swaymap.prediction.features import CANDIDATES
-from swaymap.prediction.forecaster import METHODS, PAPER_METHODS, forecaster
+from swaymap.prediction.forecaster import METHODS, PAPER_METHODS, Blend, Rule, forecaster
 from swaymap.prediction.history import History
-from swaymap.prediction.predict import answers, check_task, no_progress, questions
+from swaymap.prediction.predict import check_task, no_progress, questions
+from swaymap.prediction.questions import Questions
 from swaymap.prediction.timeline import TASKS, Cases, Task, Timeline
+from swaymap.threads import in_order
 
 
 class Evaluation(NamedTuple):
@@ -108,22 +113,35 @@ def try_methods(
 ) -> dict[str, Outcome]:
     """Put the same questions to each method. Users whom a method scores alike are ordered by recent activity."""
     asked = list(questions(history, split.network.documents[cases.documents]))
-    activity, outcomes = recent_activity(history, task)(asked[0]), {}
+    bounds = np.cumsum([0, *(len(batch.time) for batch in asked)])
+    answers = [cases.answers[first:stop] for first, stop in pairwise(bounds)]
+    judge, outcomes = Judge(recent_activity(history, task)(asked[0])[0]), {}
     for method in methods:
         chosen = forecaster(history, task, method, progress, without)
-        top = CANDIDATES if method in ("ranker", "blend") else len(activity)
-        rows = []
-        for i, answer in enumerate(answers(chosen, asked, top)):
-            scores, right, eligible = np.zeros(len(activity)), np.zeros(len(activity), bool), history.known_users.copy()
-            scores[answer.users] = answer.score
-            right[cases.answers.indices[cases.answers.indptr[i] : cases.answers.indptr[i + 1]]] = True
-            eligible[asked[i].present(history, task).nodes] = False
-            eligible |= right
-            claimed = answer.users[~np.isnan(answer.probability)][:TOP]
-            figures = judge_ranking(scores[eligible], activity[eligible], right[eligible])
-            rows.append(([figures], scores[right], scores[claimed], right[claimed]))
-            progress(f"Testing {method} on the {task}", i + 1, len(asked))
-        outcomes[method] = Outcome(*(np.concatenate(part) for part in zip(*rows, strict=True)))
+        rows: list[Outcome] = []
+        batches = zip(chosen.prepared(asked), answers, strict=True)
+        for found in in_order(partial(_try_batch, chosen, history, task, judge), batches):
+            rows += found
+            progress(f"Testing {method} on the {task}", len(rows), len(cases.documents))
+        outcomes[method] = Outcome(*map(np.concatenate, zip(*rows, strict=True)))
+    return outcomes
+
+
+def _try_batch(
+    chosen: Rule | Blend, history: History, task: Task, judge: Judge, batch: tuple[Questions, sp.csr_array]
+) -> list[Outcome]:
+    questions, right = batch[0], batch[1].astype(bool).toarray()
+    eligible = np.tile(history.known_users, (len(right), 1))
+    eligible[questions.present(task).cells] = False
+    eligible |= right
+    outcomes, is_calibrated = [], chosen.is_calibrated(questions)
+    for row, scores in enumerate(chosen.scores(questions)):
+        hits = np.flatnonzero(right[row])
+        claimed = largest_positive(scores, TOP) if is_calibrated[row] else hits[:0]
+        figures = np.array([judge.measure(scores, eligible[row], hits)])
+        outcomes.append(
+            Outcome(figures, scores[hits].astype(float), scores[claimed].astype(float), right[row, claimed])
+        )
     return outcomes
 
 

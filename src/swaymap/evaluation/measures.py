@@ -10,19 +10,27 @@ THRESHOLDS = np.linspace(0, 1, 51)
 BANDS = (0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.6, 0.8)
 
 
-def judge_ranking(scores: np.ndarray, tie_break: np.ndarray, right: np.ndarray) -> list[float]:
-    """The `MEASURES` for one document, from a score, a tie-breaker and the truth for each eligible user."""
-    order = np.lexsort((-tie_break, -scores))
-    ranks = np.flatnonzero(right[order]) + 1
-    listed = ranks[ranks <= TOP]
-    precision = (np.arange(1, len(listed) + 1) / listed).sum() / min(TOP, len(ranks))
-    # Users whom neither number tells apart share their mean rank, so that a draw counts as half.
-    changes = (np.diff(scores[order]) != 0) | (np.diff(tie_break[order]) != 0)
-    edges = np.flatnonzero(np.concatenate([[True], changes, [True]]))
-    group = np.searchsorted(edges, ranks) - 1
-    wrong_ahead = ((edges[group] + edges[group + 1] + 1) / 2).sum() - len(ranks) * (len(ranks) + 1) / 2
-    auc = 1 - wrong_ahead / max(len(ranks) * (len(order) - len(ranks)), 1)
-    return [precision, float(np.mean(ranks <= 10)), len(listed) / len(ranks), auc]
+class Judge:
+    """Measures rankings in which users with equal scores are ordered by `tie_break`, highest first."""
+
+    def __init__(self, tie_break: np.ndarray) -> None:
+        order = np.argsort(-tie_break, kind="stable")
+        self._place = np.argsort(order)
+        self._equals = np.stack([np.searchsorted(-tie_break[order], -tie_break, side) for side in ("left", "right")])
+
+    def measure(self, scores: np.ndarray, eligible: np.ndarray, right: np.ndarray) -> list[float]:
+        """The `MEASURES` for one document, from scores of 0 or more, a mask of users, and the numbers of right ones."""
+        # The bits of such floats are in order, so one integer holds both keys. That sorts several times as fast.
+        worse = -np.abs(scores, dtype=np.float32).view(np.int32).astype(np.int64) << 32
+        keys = np.sort((worse + self._place)[eligible])
+        ranks = np.sort(np.searchsorted(keys, worse[right] + self._place[right], "right"))
+        listed = ranks[ranks <= TOP]
+        precision = (np.arange(1, len(listed) + 1) / listed).sum() / min(TOP, len(ranks))
+        # Users whom neither number tells apart share their mean rank, so that a draw counts as half.
+        edges = np.searchsorted(keys, worse[right] + self._equals[:, right])
+        wrong_ahead = (edges.sum() - len(ranks) ** 2) / 2
+        auc = 1 - wrong_ahead / max(len(ranks) * (len(keys) - len(ranks)), 1)
+        return [precision, np.count_nonzero(ranks <= 10) / len(ranks), len(listed) / len(ranks), auc]
 
 
 def summarise(figures: dict[str, np.ndarray], seed: int, measures: tuple[str, ...] = MEASURES) -> pl.DataFrame:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from swaymap.prediction.history import History, inverse, unit_rows
-from swaymap.prediction.questions import Question
 from swaymap.prediction.timeline import Task
 from swaymap.prediction.votes import Scores
 from swaymap.prediction.walks import Relation
@@ -24,7 +23,7 @@ def recent_activity(history: History, task: Task) -> Scores:
     """Who has lately responded most, or drawn the most responses."""
     responses = _responders(history, True).matrix
     counts = responses.sum(axis=0) if task == "audience" else history.written.matrix @ responses.sum(axis=1)
-    return lambda question: counts
+    return lambda questions: np.tile(counts, (len(questions.time), 1))
 
 
 def pair_count(history: History, task: Task, recent: bool) -> Scores:
@@ -32,17 +31,14 @@ def pair_count(history: History, task: Task, recent: bool) -> Scores:
     responders = _responders(history, recent)
     first, second = (history.written, responders) if task == "audience" else (responders.reverse(), history.authors)
     per_pair = inverse(first.matrix @ second.matrix.sum(axis=1))
-    return lambda question: question.present(history, task).times(per_pair).to(first).everywhere(second)
+    return lambda questions: questions.present(task).times(per_pair).to(first).everywhere(second)
 
 
 def similar_text(history: History, task: Task) -> Scores:
     """Who responded to, or wrote, documents with like words: by the cube of the tf-idf cosine."""
     people = _responders(history, False) if task == "audience" else history.authors
-
-    def scores(question: Question) -> np.ndarray:
-        return question.words.to(history.containing).power(3).everywhere(people)
-
-    return scores
+    containing = history.containing
+    return lambda questions: questions.words.to(containing).power(3).everywhere(people)
 
 
 def co_action(history: History, task: Task) -> Scores:
@@ -50,4 +46,4 @@ def co_action(history: History, task: Task) -> Scores:
     responded = _responders(history, False).reverse().matrix
     unit = Relation(unit_rows(responded))
     back = unit.reverse()
-    return lambda question: question.present(history, task).to(unit).everywhere(back)
+    return lambda questions: questions.present(task).to(unit).everywhere(back)

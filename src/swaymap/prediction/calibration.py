@@ -11,7 +11,7 @@ RIDGE = 30.0
 def fit_chances(shares: np.ndarray, summaries: np.ndarray, right: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """Coefficients for `chances`, from documents by listed users. They never reverse the order of a list."""
     listed = weight > 0
-    inputs = np.hstack([_curve(shares[listed]), summaries[np.nonzero(listed)[0]]])
+    inputs = np.hstack([_curve(shares[listed]), summaries[np.nonzero(listed)[0]]], dtype=np.float32)
     ridge = np.append(0.01, np.full(inputs.shape[1] - 1, RIDGE))
     coefficients = fit_logistic(inputs, right[listed], weight[listed], ridge)
     coefficients[0] = max(coefficients[0], 0.05)
@@ -36,18 +36,21 @@ def _curve(shares: np.ndarray) -> np.ndarray:
 
 def fit_logistic(inputs: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, ridge: np.ndarray) -> np.ndarray:
     """Coefficients, the intercept last, by Newton's method. `ridge` penalises each standardised input."""
-    mean, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 0.1)
-    design = np.column_stack([(inputs - mean) / spread, np.ones(len(inputs))])
+    mean, design = inputs.mean(axis=0, dtype=np.float64), np.ones((len(inputs), inputs.shape[1] + 1), np.float32)
+    centred = np.subtract(inputs, mean, out=design[:, :-1])
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(inputs)).clip(0.1)
+    centred /= spread
     penalty = np.append(ridge, 0.05)  # a little on the intercept keeps it finite when every outcome is the same
     fitted = np.zeros(design.shape[1])
     for _ in range(50):
-        chance = expit(design @ fitted)
-        slope = design.T @ (weights * (outcomes - chance)) - penalty * fitted
-        curvature = (design.T * (weights * chance * (1 - chance))) @ design + np.diag(penalty)
+        chance = expit(design @ fitted.astype(np.float32))
+        slope = (weights * (outcomes - chance)).astype(np.float32) @ design - penalty * fitted
+        scaled = design * np.sqrt(weights * chance * (1 - chance), dtype=np.float32)[:, None]
+        curvature = scaled.T @ scaled + np.diag(penalty)
         step = np.linalg.solve(curvature, slope)
         size = np.abs(step).max()
         fitted += step / max(size, 1)
-        if size < 1e-4:
+        if size < 1e-3:
             break
     slopes = fitted[:-1] / spread
     return np.append(slopes, fitted[-1] - mean @ slopes)

@@ -19,13 +19,13 @@ class Encoder(NamedTuple):
     gain: np.ndarray
 
     @classmethod
-    def fit(cls, examples: Examples, is_activity: np.ndarray) -> Self:
-        sample = examples.take(np.arange(0, len(examples.table), len(examples.table) // 500 + 1))
+    def fit(cls, examples: Examples, documents: np.ndarray, is_activity: np.ndarray) -> Self:
+        sample = examples.take(documents[:: len(documents) // 500 + 1])
         rows = sample.table[sample.weight > 0]
         columns = np.flatnonzero(np.ptp(rows, axis=0) > 0)
         typical = np.array([np.median(column[column > 0]) for column in rows.T[columns]], np.float32)
-        context_range = np.stack([examples.context.min(axis=0), examples.context.max(axis=0)])
-        highest = examples.peaks.max(axis=0)[columns]
+        context_range = np.stack([bound(examples.context[documents], axis=0) for bound in (np.min, np.max)])
+        highest = examples.peaks[documents].max(axis=0)[columns]
         unscaled = np.zeros(1, np.float32), np.ones(1, np.float32)
         plain = cls(columns, typical, highest, context_range, ~is_activity[columns], *unscaled)
         inputs = plain.encode(sample.table, sample.blend, sample.peaks, sample.context)[sample.weight > 0]

@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 
 from swaymap.influence.fitted import Fitted
 from swaymap.prediction.features import Candidates, Column, Describer
 from swaymap.prediction.history import History
-from swaymap.prediction.questions import pose
-from swaymap.prediction.timeline import Cases, Task, Timeline
+from swaymap.prediction.questions import Questions, pose
+from swaymap.prediction.timeline import Task, Timeline
+from swaymap.threads import in_order
 
 Progress = Callable[[str, int, int], None]
 
@@ -18,6 +20,7 @@ Progress = Callable[[str, int, int], None]
 CUTS, WINDOW = (0.58, 0.66, 0.74, 0.82, 0.9), 0.18
 ANSWERED, UNANSWERED = 1000, 150  # documents per cut
 LISTED, MOST_RIGHT = 64, 24  # users per document
+_AHEAD = 32  # batches, so that the next cut is prepared meanwhile
 
 
 class Examples(NamedTuple):
@@ -42,38 +45,60 @@ class Replay(NamedTuple):
     columns: list[Column]
 
 
+class _Batch(NamedTuple):
+    describer: Describer
+    questions: Questions
+    documents: np.ndarray
+    answers: sp.csr_array
+    stands_for: float
+    random: np.random.Generator
+
+
 def collect(
     fitted: Fitted, timeline: Timeline, task: Task, known: bool, progress: Progress, without: Collection[str] = ()
 ) -> Replay | None:
     """Examples of documents that were `known` at a cut, or new after it; None if the record has none."""
+    parts = list(in_order(_replay, _batches(fitted, timeline, task, known, progress, without), _AHEAD))
+    if not parts:
+        return None
+    return Replay(
+        Examples(*map(np.concatenate, zip(*(part.examples for part in parts), strict=True))), parts[0].columns
+    )
+
+
+def _batches(
+    fitted: Fitted, timeline: Timeline, task: Task, known: bool, progress: Progress, without: Collection[str]
+) -> Iterator[_Batch]:
     random = np.random.default_rng(0)
     windows = sorted({timeline.moment(share): timeline.moment(share + WINDOW) for share in CUTS}.items())
-    rows: list[tuple] = []
     for done, (cut, end) in enumerate(windows):
         progress("Replaying the past", done, len(windows))
-        if np.isfinite(cut):
-            cases = timeline.cases(task, known, cut, end if end > cut else np.inf)
-            if cases.answered.any():
-                describer = Describer(History(fitted, timeline, cut), task, without)
-                rows.extend(_replay(describer, cases, random))
+        if not np.isfinite(cut):
+            continue
+        cases = timeline.cases(task, known, cut, end if end > cut else np.inf)
+        if not cases.answered.any():
+            continue
+        history = History(fitted, timeline, cut)
+        describer = Describer(history, task, without)
+        for answered, limit in ((True, ANSWERED), (False, UNANSWERED)):
+            pool = np.flatnonzero(cases.answered == answered)
+            drawn = random.permutation(pool)[:limit]
+            rows, first = cases.documents[drawn], 0
+            asked = pose(history, fitted.network.documents[rows], rows, fitted.document_words[rows])
+            for questions in asked.batches(history.width):
+                part = slice(first, first := first + len(questions.time))
+                answers = cases.answers[drawn[part]]
+                yield _Batch(describer, questions, rows[part], answers, len(pool) / len(drawn), *random.spawn(1))
     progress("Replaying the past", len(windows), len(windows))
-    if not rows:
-        return None
-    return Replay(Examples(*(np.array(column) for column in zip(*rows, strict=True))), describer.columns)
 
 
-def _replay(describer: Describer, cases: Cases, random: np.random.Generator) -> Iterator[tuple]:
-    fitted, answers = describer.history.fitted, cases.answers
-    for answered, limit in ((True, ANSWERED), (False, UNANSWERED)):
-        pool = np.flatnonzero(cases.answered == answered)
-        drawn = random.permutation(pool)[:limit]
-        rows = cases.documents[drawn]
-        questions = pose(describer.history, fitted.network.documents[rows], rows, fitted.document_words[rows])
-        for case, row, question in zip(drawn, rows, questions, strict=True):
-            candidates = describer.describe(question)
-            right = np.isin(candidates.users, answers.indices[answers.indptr[case] : answers.indptr[case + 1]])
-            peaks = candidates.table.max(axis=0, initial=0)
-            yield row, answered, len(pool) / len(drawn), candidates.context, peaks, *_sample(candidates, right, random)
+def _replay(batch: _Batch) -> Replay:
+    rows, described = [], batch.describer.describe(batch.questions)
+    for document, answers, candidates in zip(batch.documents, batch.answers.toarray() > 0, described, strict=True):
+        sample = _sample(candidates, answers[candidates.users], batch.random)
+        peaks = candidates.table.max(axis=0, initial=0)
+        rows.append((document, answers.any(), batch.stands_for, candidates.context, peaks, *sample))
+    return Replay(Examples(*map(np.array, zip(*rows, strict=True))), batch.describer.columns)
 
 
 def _sample(candidates: Candidates, right: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:

@@ -4,13 +4,14 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 
 from swaymap.prediction.history import EVER, JUST_NOW, LATELY, History
-from swaymap.prediction.profiles import DAY, HOUR, Habits, Sway, interests
-from swaymap.prediction.questions import Question
+from swaymap.prediction.profiles import DAY, HOUR, Habits, Sway, interests, slots
+from swaymap.prediction.questions import Questions
 from swaymap.prediction.signals import FAMILIES, Surroundings
 from swaymap.prediction.timeline import Task
-from swaymap.prediction.walks import Walk, tabulate
+from swaymap.prediction.walks import Walk, shortlist
 
 CANDIDATES = 300
 ACTIVITY_SHARE = 3.0
@@ -27,11 +28,12 @@ class Candidates(NamedTuple):
     table: np.ndarray  # users by columns, none negative
     context: np.ndarray  # what holds for the document as a whole
     walks: list[Walk]  # behind the first columns
+    row: int  # the document's, in those walks
     rates: np.ndarray  # what a unit of each of those columns added to the blend
 
 
 class Describer:
-    """Answers from one history. Each question is worked through alone, so none can affect another.
+    """Answers from one history. No question can affect another.
 
     `without` names groups of signals to leave out, from the choice of candidates too.
     """
@@ -44,14 +46,20 @@ class Describer:
         self.prior = self._prior()
         self._lay_out()
 
-    def describe(self, question: Question, count: int = CANDIDATES) -> Candidates:
-        near = Surroundings(self.history, self.sway, question, self.task)
+    def describe(self, questions: Questions, count: int = CANDIDATES) -> list[Candidates]:
+        near = Surroundings(self.history, self.sway, questions, self.task)
         walks = [walk for family in self.families for walk in family.signals(self.history, near)]
-        prior = self.prior.copy()
-        prior[question.present(self.history, self.task).nodes] = -np.inf
-        users, blend, signals, rates = tabulate(walks, self.shares, prior, count)
-        table = np.hstack([signals, self.standing[users], self._suitability(question, users)], dtype=np.float32)
-        return Candidates(users, blend, table.clip(0) * self.wanted, self._context(question, near), walks, rates)
+        prior = np.tile(self.prior, (len(questions.time), 1))
+        prior[questions.present(self.task).cells] = -np.inf
+        sizes, users, blend, signals, rates = shortlist(walks, self.shares, prior, count)
+        parts = signals.mT, self.standing.take(users, axis=0), self._suitability(questions, users)
+        table, context = np.concatenate(parts, axis=2, dtype=np.float32), self._context(questions, near)
+        np.maximum(table, 0, out=table)
+        table[..., self.unwanted] = 0
+        return [
+            Candidates(users[row, :size], blend[row, :size], table[row, :size], context[row], walks, row, rates[row])
+            for row, size in enumerate(sizes)
+        ]
 
     def _prior(self) -> np.ndarray:
         """The part of the blend that is the same for every document: recent activity."""
@@ -64,8 +72,9 @@ class Describer:
 
     def _lay_out(self) -> None:
         """Name the columns. A blank question shows how many signals each family has in this network."""
-        nobody, topics = Walk.start([]), np.zeros(self.history.fitted.topic_count, np.float32)
-        blank = Question(-1, nobody, 0, nobody, nobody, 0, topics, np.nan)
+        nobody, zero = Walk.of(sp.csr_array((1, 1))), np.zeros(1)
+        topics = np.zeros((1, self.history.fitted.topic_count), np.float32)
+        blank = Questions(nobody, nobody, nobody, zero, nobody, nobody, zero, topics, zero)
         near = Surroundings(self.history, self.sway, blank, self.task)
         sizes = [len(family.signals(self.history, near)) for family in self.families]
         each = [(family, size) for family, size in zip(self.families, sizes, strict=True) for _ in range(size)]
@@ -84,37 +93,39 @@ class Describer:
         reasons = [column.reason for column in self.columns]
         self.family_starts = np.unique([reasons.index(reason) for reason in reasons])
         self.prior_column = reasons.index("responds often" if self.task == "audience" else "is often drawn on")
-        self.wanted = np.array([column.group not in self.without for column in self.columns], np.float32)
+        self.unwanted = np.flatnonzero([column.group in self.without for column in self.columns])
 
-    def _suitability(self, question: Question, users: np.ndarray) -> np.ndarray:
-        """How each user's habits and interests suit the document."""
-        hour, weekday = np.full(len(users), 1 / 24), np.full(len(users), 1 / 7)
-        if not np.isnan(question.time):
-            hour = self.habits.hours[users, int(question.time // HOUR % 24)]
-            weekday = self.habits.weekdays[users, int(question.time // DAY % 7)]
-        likeness = (self.interests[users].reshape(-1, len(question.topics)) @ np.sqrt(question.topics)).reshape(-1, 2)
-        influence = (side[users] @ question.topics for side in (self.sway.sways, self.sway.swayed))
-        return np.column_stack([hour, weekday, likeness**4, *influence])
+    def _suitability(self, questions: Questions, users: np.ndarray) -> np.ndarray:
+        """How each user's habits and interests suit each document."""
+        time, topics = questions.time[:, None], questions.topics[..., None]
+        habits = [
+            np.where(np.isnan(time), 1 / count, shares[users, slots(time, length, count)])
+            for shares, length, count in ((self.habits.hours, HOUR, 24), (self.habits.weekdays, DAY, 7))
+        ]
+        likeness = [np.square((side.take(users, axis=0) @ np.sqrt(topics)) ** 2) for side in self.interests]
+        influence = [side.take(users, axis=0) @ topics for side in (self.sway.sways, self.sway.swayed)]
+        return np.dstack([*habits, *likeness, *influence])
 
-    def _context(self, question: Question, near: Surroundings) -> np.ndarray:
-        history, authors = self.history, question.authors.nodes
-        gap = np.nan_to_num((question.time - history.now) / history.pace)
+    def _context(self, questions: Questions, near: Surroundings) -> np.ndarray:
+        history, authors, similar = self.history, questions.authors, near.similar
+        gap = np.nan_to_num((questions.time - history.now) / history.pace)
         wrote, responded, received = (
-            counts[LATELY][authors].sum() for counts in (self.habits.wrote, self.habits.responded, self.habits.received)
+            authors.times(counts[LATELY]).totals()
+            for counts in (self.habits.wrote, self.habits.responded, self.habits.received)
         )
         values = [
-            10 * max(gap, 0),
-            10 * max(-gap, 0),
-            question.team,
-            history.known_users[authors].sum(),
-            question.length,
+            10 * np.maximum(gap, 0),
+            10 * np.maximum(-gap, 0),
+            questions.team,
+            authors.times(history.known_users).totals(),
+            questions.length,
             wrote,
             responded,
             received,
             10 * received / (wrote + 1),
-            100 * near.similar.weights.max(initial=0),
-            10 * near.similar.times(history.popularity[EVER]).weights.sum() / (near.similar.weights.sum() + 1e-9),
-            question.named.weights.sum(),
-            *(popularity[near.itself.nodes].sum() for popularity in history.popularity),
+            100 * similar.top(1).totals(),
+            10 * similar.times(history.popularity[EVER]).totals() / (similar.totals() + 1e-9),
+            questions.named.totals(),
+            *(near.itself.times(popularity).totals() for popularity in history.popularity),
         ]
-        return np.log1p(np.array(values, np.float32))
+        return np.log1p(np.stack(values, axis=1, dtype=np.float32))

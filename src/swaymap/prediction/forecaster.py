@@ -1,7 +1,7 @@
-"""One task, answered by one method, a document at a time."""
+"""One task, answered by one method."""
 
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -11,10 +11,10 @@ from swaymap.errors import SwaymapError
 from swaymap.influence.arrays import largest_positive
 from swaymap.prediction import baselines, votes
 from swaymap.prediction.examples import Progress, collect
-from swaymap.prediction.features import CANDIDATES, Describer
+from swaymap.prediction.features import CANDIDATES, Candidates, Describer
 from swaymap.prediction.history import History
-from swaymap.prediction.questions import Question
-from swaymap.prediction.ranker import FEWEST_DOCUMENTS, VERSION, Ranker, train
+from swaymap.prediction.questions import Questions
+from swaymap.prediction.ranker import FEWEST_DOCUMENTS, VERSION, Judgement, Ranker, train
 from swaymap.prediction.reasons import blend_lifts, give_reasons, learned_lifts
 from swaymap.prediction.timeline import Task
 
@@ -48,19 +48,35 @@ class Answer(NamedTuple):
     evidence: np.ndarray  # document rows, or -1
 
 
+NO_ANSWER = Answer(*[np.zeros(0, np.int64)] * 5)
+
+
 class Rule:
     """One of the paper's methods, or a baseline. It lists only users whom it scores above 0."""
 
     def __init__(self, history: History, task: Task, method: str) -> None:
-        self.history, self.task = history, task
-        self.scores = (PAPER_METHODS | BASELINES)[method](history, task)
+        self.task, self._scores = task, (PAPER_METHODS | BASELINES)[method](history, task)
         self.reasons = [_RULE_REASONS.get(method, method.replace("-", " "))]
 
-    def answer(self, question: Question, top: int) -> Answer:
-        scores = self.scores(question).astype(np.float64)
-        scores[question.present(self.history, self.task).nodes] = 0
-        users = largest_positive(scores, top)
-        return Answer(users, scores[users], np.full(len(users), np.nan), np.zeros_like(users), np.full(len(users), -1))
+    def prepared(self, batches: Iterable[Questions]) -> Iterable[Questions]:
+        return batches
+
+    def scores(self, questions: Questions) -> np.ndarray:
+        """Documents by users."""
+        scores = self._scores(questions)
+        scores[questions.present(self.task).cells] = 0
+        return scores
+
+    def is_calibrated(self, questions: Questions) -> np.ndarray:
+        return np.zeros(len(questions.time), bool)
+
+    def answer(self, questions: Questions, top: int) -> list[Answer]:
+        answers = []
+        for scores in self.scores(questions):
+            users = largest_positive(scores, top)
+            unknown = np.full(len(users), np.nan), np.zeros_like(users), np.full(len(users), -1)
+            answers.append(Answer(users, scores[users], *unknown))
+        return answers
 
 
 class Blend:
@@ -69,27 +85,52 @@ class Blend:
     def __init__(self, describer: Describer, ranker_for: Callable[[bool], Ranker | None]) -> None:
         self.describer, self.ranker_for = describer, ranker_for
         self.rankers: dict[bool, Ranker | None] = {}
+        self.reasons = [*(column.reason for column in describer.columns), "is in the network"]
 
-    @property
-    def reasons(self) -> list[str]:
-        return [*(column.reason for column in self.describer.columns), "is in the network"]
+    def prepared(self, batches: Iterable[Questions]) -> Iterator[Questions]:
+        """Pass each batch on once the rankers that it needs are ready."""
+        for questions in batches:
+            for known in self._known(questions):
+                if known not in self.rankers:
+                    self.rankers[known] = self.ranker_for(known)
+            yield questions
 
-    def answer(self, question: Question, top: int) -> Answer:
-        known = question.row >= 0 and self.describer.task == "audience"
-        if known not in self.rankers:
-            self.rankers[known] = self.ranker_for(known)
-        ranker, candidates = self.rankers[known], self.describer.describe(question, max(top, CANDIDATES))
-        if not len(candidates.users):
-            return Answer(*[candidates.users] * 5)
-        judgement = ranker.judge(candidates) if ranker else None
-        score = judgement.score if judgement else candidates.blend / candidates.blend.sum(dtype=np.float64)
-        rows = np.argsort(-score, kind="stable")[:top]
-        lifts = blend_lifts(self.describer, candidates, rows)
-        if ranker and judgement:
-            lifts += learned_lifts(ranker, candidates, judgement, rows)
-        reason, evidence = give_reasons(self.describer, candidates, rows, lifts)
-        probability = score[rows] * (judgement.anyone if judgement else np.nan)
-        return Answer(candidates.users[rows], score[rows], probability, reason % len(self.reasons), evidence)
+    def scores(self, questions: Questions) -> np.ndarray:
+        """Documents by users."""
+        scores = np.zeros((len(questions.time), len(self.describer.prior)), np.float32)
+        for candidates, _, _, score in self._judge(questions, CANDIDATES):
+            scores[candidates.row, candidates.users] = score
+        return scores
+
+    def is_calibrated(self, questions: Questions) -> np.ndarray:
+        return np.array([self.rankers[known] is not None for known in self._known(questions)])
+
+    def answer(self, questions: Questions, top: int) -> list[Answer]:
+        answers = [NO_ANSWER] * len(questions.time)
+        for candidates, ranker, judgement, score in self._judge(questions, max(top, CANDIDATES)):
+            rows = np.argsort(-score, kind="stable")[:top]
+            lifts = blend_lifts(self.describer, candidates, rows)
+            if ranker and judgement:
+                lifts += learned_lifts(ranker, candidates, judgement, rows)
+            reason, evidence = give_reasons(self.describer, candidates, rows, lifts)
+            probability = score[rows] * (judgement.anyone if judgement else np.nan)
+            users = candidates.users[rows]
+            answers[candidates.row] = Answer(users, score[rows], probability, reason % len(self.reasons), evidence)
+        return answers
+
+    def _known(self, questions: Questions) -> list[bool]:
+        return [bool(size) and self.describer.task == "audience" for size in questions.itself.sizes]
+
+    def _judge(
+        self, questions: Questions, count: int
+    ) -> Iterator[tuple[Candidates, Ranker | None, Judgement | None, np.ndarray]]:
+        """For each document that has candidates: they, their ranker and its judgement, and their scores."""
+        for candidates, known in zip(self.describer.describe(questions, count), self._known(questions), strict=True):
+            if len(candidates.users):
+                ranker = self.rankers[known]
+                judgement = ranker.judge(candidates) if ranker else None
+                score = judgement.score if judgement else candidates.blend / candidates.blend.sum(dtype=np.float64)
+                yield candidates, ranker, judgement, score
 
 
 def forecaster(
@@ -101,7 +142,7 @@ def forecaster(
     if method not in ("ranker", "blend"):
         return Rule(history, task, method)
     describer = Describer(history, task, without)
-    return Blend(describer, partial(_ranker, describer, progress) if method == "ranker" else lambda known: None)
+    return Blend(describer, partial(_ranker, describer, progress) if method == "ranker" else lambda _: None)
 
 
 def _ranker(describer: Describer, progress: Progress, known: bool) -> Ranker | None:

@@ -43,6 +43,7 @@ class History:
         self.seen = timeline.before(cut)
         self.known_users = timeline.users_among(self.seen)
         size = timeline.size
+        self.width = max(size, len(self.known_users))  # of the widest table that a question needs
         self.age, self.now, self.pace = _clock(timeline.time, self.seen)
         # The floor keeps products clear of subnormal numbers, which are slow.
         self.output_weights = [np.exp(-self.age / life).clip(1e-6) * self.seen for life in LIFETIMES]

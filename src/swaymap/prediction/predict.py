@@ -1,22 +1,24 @@
 """Who will respond to a document, and whom it will draw on."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from swaymap.errors import SwaymapError
 from swaymap.influence.fitted import Fitted
 from swaymap.network.network import Network
 from swaymap.prediction.examples import Progress
-from swaymap.prediction.forecaster import Answer, Blend, Rule, forecaster
+from swaymap.prediction.forecaster import NO_ANSWER, Answer, Blend, Rule, forecaster
 from swaymap.prediction.history import History
-from swaymap.prediction.questions import Question, pose
+from swaymap.prediction.questions import Questions, pose
 from swaymap.prediction.timeline import TASKS, Task, Timeline
+from swaymap.threads import in_order
 
 _AT_ONCE = 2000
+_CELLS_PER_CANDIDATE = 100
 
 
 def no_progress(label: str, done: int, total: int) -> None:
@@ -38,25 +40,21 @@ def predict(
         raise SwaymapError(f"The number of users to list must be at least 1, not {top}.")
     history = History(fitted, Timeline(fitted.network))
     chosen = forecaster(history, check_task(task), method, progress)
-    found = []
-    for answer in answers(chosen, questions(history, documents), top):
-        found.append(answer)
+    found: list[Answer] = []
+    for answers in in_order(partial(chosen.answer, top=top), chosen.prepared(questions(history, documents, top))):
+        found += answers
         progress("Predicting", len(found), len(documents))
     return _frame(fitted.network, documents["id"], found, chosen)
 
 
-def answers(chosen: Rule | Blend, asked: Iterable[Question], top: int) -> Iterator[Answer]:
-    # The products are small, so more threads would only wait on each other, and might round differently.
-    with threadpool_limits(1, "blas"):
-        for question in asked:
-            yield chosen.answer(question, top)
-
-
-def questions(history: History, documents: pl.DataFrame) -> Iterator[Question]:
+def questions(history: History, documents: pl.DataFrame, top: int = 1) -> Iterator[Questions]:
+    """The documents in batches, which are smaller when very many users are to be listed."""
     documents, rows = _complete(history.fitted.network, documents)
+    width = max(history.width, _CELLS_PER_CANDIDATE * min(top, len(history.known_users)))
     for start in range(0, len(documents), _AT_ONCE):
-        batch = documents.slice(start, _AT_ONCE)
-        yield from pose(history, batch, rows[start : start + _AT_ONCE], history.fitted.vocabulary.count(batch))
+        part = documents.slice(start, _AT_ONCE)
+        asked = pose(history, part, rows[start : start + _AT_ONCE], history.fitted.vocabulary.count(part))
+        yield from asked.batches(width)
 
 
 def _complete(network: Network, documents: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
@@ -108,8 +106,7 @@ def _nullable(rows: np.ndarray) -> pl.Series:
 
 
 def _frame(network: Network, ids: pl.Series, found: list[Answer], chosen: Rule | Blend) -> pl.DataFrame:
-    nothing = Answer(*[np.zeros(0, np.int64)] * 5)
-    users, score, probability, reason, evidence = (np.concatenate(part) for part in zip(nothing, *found, strict=True))
+    users, score, probability, reason, evidence = map(np.concatenate, zip(NO_ANSWER, *found, strict=True))
     document = np.repeat(np.arange(len(found)), [len(answer.users) for answer in found])
     return pl.DataFrame(
         {

@@ -13,7 +13,7 @@ HOUR, DAY = 3600, 86_400
 PERIODS = 40
 
 
-def _slots(times: np.ndarray, length: int, count: int) -> np.ndarray:
+def slots(times: np.ndarray, length: int, count: int) -> np.ndarray:
     """The hour of the day or the day of the week."""
     return (np.nan_to_num(times) // length % count).astype(np.int32)
 
@@ -40,11 +40,11 @@ class Habits:
         self.career = np.column_stack([*_span(history, by_user), *_tastes(history)])
 
         dated = weigh_rows(timeline.doers, history.output_weights[LATELY] * ~np.isnan(timeline.time)).T
-        hours = _shares_by_slot(dated, _slots(timeline.time, HOUR, 24), 24)
+        hours = _shares_by_slot(dated, slots(timeline.time, HOUR, 24), 24)
         # A response takes a while, so the hours just after a document count for more than the one before.
         nearby = [np.roll(hours, -ahead, axis=1) * part for ahead, part in enumerate((3, 4, 3, 2), -1)]
         self.hours = np.sum(nearby, axis=0) / 12
-        self.weekdays = _shares_by_slot(dated, _slots(timeline.time, DAY, 7), 7)
+        self.weekdays = _shares_by_slot(dated, slots(timeline.time, DAY, 7), 7)
 
 
 def _span(history: History, by_user: sp.csr_array) -> list[np.ndarray]:
@@ -73,12 +73,11 @@ def _shares_by_slot(outputs: sp.sparray, slot: np.ndarray, count: int) -> np.nda
     return totals / totals.sum(axis=1, keepdims=True)
 
 
-def interests(history: History) -> np.ndarray:
-    """Users by 2 by topics: the direction of what each wrote, and of what each responded to."""
-    topics = history.fitted.document_topics
-    wrote = history.written.matrix @ weigh_rows(topics, history.fresh[LATELY]).toarray()
-    both = np.stack([wrote, history.responded[LATELY].matrix @ topics.toarray()], axis=1)
-    return np.sqrt(both * inverse(both.sum(axis=2, keepdims=True)))
+def interests(history: History) -> list[np.ndarray]:
+    """Twice users by topics: the direction of what each wrote, and of what each responded to."""
+    topics = history.fitted.document_topics.toarray()
+    both = history.written.matrix @ (topics * history.fresh[LATELY][:, None]), history.responded[LATELY].matrix @ topics
+    return [np.sqrt(side * inverse(side.sum(axis=1, keepdims=True))) for side in both]
 
 
 class Sway:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
+from swaymap.influence.arrays import indicator
 from swaymap.influence.fitted import Fitted
 from swaymap.network.network import Network
 from swaymap.prediction.history import EVER, History
@@ -14,39 +15,52 @@ from swaymap.prediction.timeline import Task, pairs, present, seconds
 from swaymap.prediction.walks import Walk
 from swaymap.text.vocabulary import Tokens
 
+_BATCH = 32
+_BATCH_CELLS = 2_000_000  # a batch has dense tables of its documents by the network's
 
-class Question(NamedTuple):
-    row: int  # in the network, or -1 for a document that the history does not hold
+
+class Questions(NamedTuple):
+    """A batch of documents. Every field has a row for each."""
+
+    itself: Walk  # empty for a document that the history does not hold
     authors: Walk  # those whom the network knows
-    team: int  # all authors, known or not
+    gathered: Walk  # those, and any audience that it has
+    team: np.ndarray  # the number of authors, known or not
     named: Walk  # users whose handle or surname is in the text
     words: Walk  # tf-idf
-    length: float
+    length: np.ndarray
     topics: np.ndarray
-    time: float
+    time: np.ndarray
 
-    def present(self, history: History, task: Task) -> Walk:
-        """Those already at the document, who are never predicted: its authors, and any audience that it has."""
-        if self.row < 0 or task == "sources":
-            return self.authors
-        return Walk.start(np.union1d(self.authors.nodes, Walk.start([self.row]).to(history.responders[EVER]).nodes))
+    def present(self, task: Task) -> Walk:
+        """Those already at each document, who are never predicted."""
+        return self.gathered if task == "audience" else self.authors
 
+    def part(self, first: int, stop: int) -> "Questions":
+        fields: list = [each.part(first, stop) if isinstance(each, Walk) else each[first:stop] for each in self]
+        return Questions(*fields)
 
-def pose(history: History, documents: pl.DataFrame, rows: np.ndarray, counts: sp.csr_array) -> Iterator[Question]:
-    """One question for each document, given its row in the network (or -1) and its token counts."""
-    network = history.fitted.network
-    authors = _authors(network, documents["authors"])
-    named, words = _named(history, documents["text"]), history.weigh_words(counts)
-    topics, lengths = _topics(history.fitted, counts), counts.sum(axis=1)
-    teams, times = documents["authors"].list.len().to_numpy(), seconds(documents["time"])
-    for i, row in enumerate(rows):
-        row = row if row >= 0 and history.seen[row] else -1
-        yield Question(row, _row(authors, i), teams[i], _row(named, i), _row(words, i), lengths[i], topics[i], times[i])
+    def batches(self, width: int) -> Iterator["Questions"]:
+        """Parts that are small enough for dense tables of this width."""
+        size = min(_BATCH, 1 + _BATCH_CELLS // width)
+        return (self.part(first, first + size) for first in range(0, len(self.time), size))
 
 
-def _row(matrix: sp.csr_array, row: int) -> Walk:
-    span = slice(matrix.indptr[row], matrix.indptr[row + 1])
-    return Walk(matrix.indices[span].astype(np.int32), matrix.data[span].astype(np.float32))
+def pose(history: History, documents: pl.DataFrame, rows: np.ndarray, counts: sp.csr_array) -> Questions:
+    """The questions for documents, given their rows in the network (or -1) and their token counts."""
+    authors = _authors(history.fitted.network, documents["authors"])
+    itself = indicator(np.where(history.seen[rows], rows, -1), history.timeline.size).astype(np.float32)
+    return Questions(
+        itself=Walk.of(itself),
+        authors=Walk.of(authors),
+        gathered=Walk.of(present(authors + itself @ history.responders[EVER].matrix).sorted_indices()),
+        team=documents["authors"].list.len().to_numpy(),
+        named=Walk.of(_named(history, documents["text"])),
+        words=Walk.of(history.weigh_words(counts)),
+        length=counts.sum(axis=1),
+        topics=_topics(history.fitted, counts),
+        time=seconds(documents["time"]),
+    )
 
 
 def _authors(network: Network, lists: pl.Series) -> sp.csr_array:

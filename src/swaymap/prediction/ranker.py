@@ -10,6 +10,7 @@ from swaymap.prediction.encoder import Encoder, log_blend
 from swaymap.prediction.examples import Examples, Progress, Replay
 from swaymap.prediction.features import Candidates
 from swaymap.prediction.scorer import Lists, Scorer, learn, softmax
+from swaymap.threads import in_order, one_blas_thread
 
 # Raise this whenever a signal or an array changes its meaning. A ranker of another version is trained anew.
 VERSION = 1
@@ -17,6 +18,7 @@ FEWEST_DOCUMENTS = 50
 NETWORKS, FOLDS = 3, 6
 # Activity nearly names a user, and the same few answer in every window. Blurring it stops them being memorised.
 NOISE, ACTIVITY_NOISE = 0.2, 0.7
+_ENCODED_AT_ONCE = 32  # documents, which spares several copies of the whole
 TRUST = 0.8  # the future is less like the past than held-out documents are, so only part of a correction is applied
 
 
@@ -59,32 +61,47 @@ class Ranker(NamedTuple):
 def train(replay: Replay, progress: Progress) -> Ranker | None:
     """Learn from a replay of the past. None if it holds too few answers."""
     examples = replay.examples
-    answered = examples.take(np.flatnonzero(examples.answered & examples.weight.any(axis=1)))
-    reachable = answered.right.sum(axis=1) > 0
-    if len(np.unique(answered.document[reachable])) < FEWEST_DOCUMENTS:
+    answered = examples.answered & examples.weight.any(axis=1)
+    reachable = examples.right.sum(axis=1) > 0
+    if len(np.unique(examples.document[reachable])) < FEWEST_DOCUMENTS:
         return None
+    progress("Training the ranker", 0, NETWORKS)
     is_activity = np.array([column.group == "activity" for column in replay.columns])
-    encoder, random = Encoder.fit(answered, is_activity), np.random.default_rng(0)
-    blur, lists = encoder.by_input(np.where(is_activity, ACTIVITY_NOISE, NOISE), NOISE), _lists(encoder, answered)
-    fold = _folds(answered.document, reachable, random)
+    encoder, random = Encoder.fit(examples, np.flatnonzero(answered), is_activity), np.random.default_rng(0)
+    blur = encoder.by_input(np.where(is_activity, ACTIVITY_NOISE, NOISE), NOISE)
+    lists, fold = _lists(encoder, examples), _folds(examples.document, reachable, random)
+    shares, streams = np.zeros(lists.offset.shape), random.spawn(NETWORKS)
 
-    scorers, shares = [], np.zeros(lists.offset.shape)
-    for held in range(NETWORKS):
-        progress("Training the ranker", held, NETWORKS)
-        out = np.flatnonzero(fold == held)
+    def learn_one(held: int) -> Scorer:
+        out, taught = np.flatnonzero(answered & (fold == held)), np.flatnonzero(reachable & (fold != held))
         held_out = lists.take(out)
-        scorers.append(learn(lists, np.flatnonzero(reachable & (fold != held)), held_out, blur, random).times(TRUST))
-        shares[out] = softmax(scorers[-1].score(held_out.inputs) + held_out.offset)
-    progress("Training the ranker", NETWORKS, NETWORKS)
-    unseen = np.flatnonzero(fold < NETWORKS)
-    calibration = _calibrate(encoder, answered.take(unseen), shares[unseen])
-    return Ranker(encoder, Scorer.mean(scorers), calibration, _fit_anyone(encoder, examples))
+        scorer = learn(lists, taught, held_out, blur, streams[held]).times(TRUST)
+        shares[out] = softmax(scorer.score(held_out.inputs) + held_out.offset)
+        return scorer
+
+    scorers = []
+    for scorer in in_order(learn_one, range(NETWORKS), threads=NETWORKS):
+        scorers.append(scorer)
+        progress("Training the ranker", len(scorers), NETWORKS)
+    unseen = np.flatnonzero(answered & (fold < NETWORKS))
+    summaries, weight = encoder.summarise(examples.peaks, examples.context), examples.weight[unseen]
+    with one_blas_thread():
+        calibration = fit_chances(
+            shares[unseen] / np.maximum(weight, 1), summaries[unseen], examples.right[unseen], weight
+        )
+        return Ranker(encoder, Scorer.mean(scorers), calibration, _fit_anyone(summaries, examples))
 
 
 def _lists(encoder: Encoder, examples: Examples) -> Lists:
     inputs = np.empty((*examples.blend.shape, len(encoder.mean)), np.float32)
-    for row, parts in enumerate(zip(examples.table, examples.blend, examples.peaks, examples.context, strict=True)):
-        inputs[row] = encoder.encode(*parts)  # a document at a time, which spares several copies of the whole
+
+    def encode(first: int) -> None:
+        rows = slice(first, first + _ENCODED_AT_ONCE)
+        inputs[rows] = encoder.encode(
+            examples.table[rows], examples.blend[rows], examples.peaks[rows], examples.context[rows]
+        )
+
+    list(in_order(encode, range(0, len(inputs), _ENCODED_AT_ONCE)))
     target = examples.right * examples.weight
     offset = log_blend(examples.blend) + np.log(examples.weight + 1e-30)
     return Lists(inputs, offset, target / np.maximum(target.sum(axis=1, keepdims=True), 1))
@@ -98,12 +115,6 @@ def _folds(documents: np.ndarray, reachable: np.ndarray, random: np.random.Gener
     return fold[documents]
 
 
-def _calibrate(encoder: Encoder, examples: Examples, shares: np.ndarray) -> np.ndarray:
-    summaries = encoder.summarise(examples.peaks, examples.context)
-    return fit_chances(shares / np.maximum(examples.weight, 1), summaries, examples.right, examples.weight)
-
-
-def _fit_anyone(encoder: Encoder, examples: Examples) -> np.ndarray:
-    summaries = encoder.summarise(examples.peaks, examples.context)
+def _fit_anyone(summaries: np.ndarray, examples: Examples) -> np.ndarray:
     weights = examples.stands_for / examples.stands_for.max()
     return fit_logistic(summaries, examples.answered, weights, np.full(summaries.shape[1], RIDGE / 3))

@@ -42,6 +42,6 @@ def give_reasons(
         wanting = np.flatnonzero(reasons == start)
         for walk in candidates.walks[start:stop]:
             if len(wanting) and walk.last_step and walk.last_step[1] in from_documents:
-                evidence[wanting] = walk.origins(candidates.users[rows[wanting]])
+                evidence[wanting] = walk.origins(candidates.row, candidates.users[rows[wanting]])
                 wanting = wanting[evidence[wanting] < 0]
     return reasons, evidence

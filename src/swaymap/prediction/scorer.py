@@ -43,7 +43,9 @@ class Scorer(NamedTuple):
         return self._replace(outward=factor * self.outward, direct=factor * self.direct)
 
     def units(self, inputs: np.ndarray) -> np.ndarray:
-        return np.maximum(inputs @ self.inward + self.bias, 0)
+        units = inputs @ self.inward
+        units += self.bias
+        return np.maximum(units, 0, out=units)
 
     def score(self, inputs: np.ndarray) -> np.ndarray:
         flat = inputs.reshape(-1, inputs.shape[-1])
@@ -77,16 +79,17 @@ def learn(lists: Lists, rows: np.ndarray, held_out: Lists, noise: np.ndarray, ra
 
     Each input is blurred by its own amount of `noise` in training.
     """
-    blur = (
-        random.standard_normal((BATCH * 8, *lists.inputs.shape[1:]), np.float32) * noise
-    )  # reused: drawing costs more than a step
+    # Drawn once and reused, since drawing costs more than a step.
+    blur = random.standard_normal((BATCH * 8, *lists.inputs.shape[1:]), np.float32) * noise
     scorer = Scorer.untrained(lists.inputs.shape[-1], random)
     average, best = (Scorer(*(array.copy() for array in scorer)) for _ in range(2))
     momentum, spread = ([np.zeros_like(array) for array in scorer] for _ in range(2))
     steps, lowest = min(STEPS, max(100, len(rows))), best.loss(held_out)
     for step in range(1, steps + 1):
         batch = lists.take(random.choice(rows, BATCH))
-        gradient = scorer.gradient(batch._replace(inputs=batch.inputs + blur[random.integers(len(blur), size=BATCH)]))
+        first_blur = random.integers(len(blur) - BATCH)
+        np.add(batch.inputs, blur[first_blur : first_blur + BATCH], out=batch.inputs)
+        gradient = scorer.gradient(batch)
         rate = RATE * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
         for weights, slope, first, second, mean in zip(scorer, gradient, momentum, spread, average, strict=True):
             first += 0.1 * (slope - first)

@@ -11,7 +11,7 @@ import numpy as np
 
 from swaymap.prediction.history import EVER, JUST_NOW, LATELY, History
 from swaymap.prediction.profiles import Sway
-from swaymap.prediction.questions import Question
+from swaymap.prediction.questions import Questions
 from swaymap.prediction.timeline import Task
 from swaymap.prediction.walks import Walk
 
@@ -22,17 +22,16 @@ FEW, MANY = 50, 300
 class Surroundings:
     """The starting points that several signals share."""
 
-    def __init__(self, history: History, sway: Sway, question: Question, task: Task) -> None:
-        self.history, self.sway, self.question = history, sway, question
+    def __init__(self, history: History, sway: Sway, questions: Questions, task: Task) -> None:
+        self.history, self.sway, self.questions = history, sway, questions
         lately = history.fresh[LATELY]
-        self.authors = question.authors
-        rows = [question.row] if question.row >= 0 else []
-        self.itself = Walk.start(rows if task == "audience" else [])  # sources are told from words and authors
+        self.authors = questions.authors
+        self.itself = questions.itself.top(1 if task == "audience" else 0)  # sources are told from words and authors
         self.actors = self.itself.to(history.responders[EVER]).top(MANY)
         self.recent_actors = self.itself.to(history.responders[LATELY]).top(FEW)
 
-        similarity = question.words.everywhere(history.containing)
-        similarity[rows] = 0
+        similarity = questions.words.everywhere(history.containing)
+        similarity[questions.itself.cells] = 0
         self.affinity = similarity * similarity + np.float32(1e-3)
         self.similar = Walk.best(similarity, MANY).power(3)
         self.similar_lately = Walk.best(self.affinity * np.sqrt(lately) * (similarity > 0), MANY).power(2)
@@ -173,7 +172,7 @@ def same_references(history: History, near: Surroundings) -> list[Walk]:
 @family("text", "is named in it", audience=1, sources=1)
 def named(history: History, near: Surroundings) -> list[Walk]:
     owner, accounts = history.owner
-    return [near.question.named, near.question.named.to(owner).to(accounts)]
+    return [near.questions.named, near.questions.named.to(owner).to(accounts)]
 
 
 @family("text", "wrote similar documents", audience=2, sources=3)
@@ -222,14 +221,14 @@ def _influence(near: Surroundings, ties_of: Callable[[Walk], Walk], people: Call
     """Direct influence, the same on the document's topics, and influence at two degrees."""
     sway, ties = near.sway, ties_of(near.authors)
     direct = people(ties.times(sway.recent).top(MANY))
-    on_topic = people(ties.toward(sway.topics, near.question.topics).top(MANY))
+    on_topic = people(ties.toward(sway.topics, near.questions.topics).top(MANY))
     return [direct, on_topic, people(ties_of(on_topic.top(3)).times(sway.recent).top(MANY))]
 
 
 @family("influence", "is influenced by those who already responded", audience=0.2, sources=0)
 def influenced_by_actors(history: History, near: Surroundings) -> list[Walk]:
     sway, ties = near.sway, near.sway.given(near.recent_actors)
-    return [sway.influenced(ties.times(sway.recent)), sway.influenced(ties.toward(sway.topics, near.question.topics))]
+    return [sway.influenced(ties.times(sway.recent)), sway.influenced(ties.toward(sway.topics, near.questions.topics))]
 
 
 @family("influence", "influenced, or was influenced by, similar documents", audience=0.5, sources=0.5)

@@ -5,17 +5,17 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 
-from swaymap.influence.arrays import entry_rows, with_values
+from swaymap.influence.arrays import entry_rows, indicator, with_values
 from swaymap.influence.flow import Flow, transitions
 from swaymap.influence.propagation import Paths, indirect_totals
 from swaymap.influence.selection import select
 from swaymap.influence.topics import interests
 from swaymap.prediction.history import History, inverse
-from swaymap.prediction.questions import Question
+from swaymap.prediction.questions import Questions
 from swaymap.prediction.timeline import Task, present
 from swaymap.prediction.walks import Relation, Walk
 
-Scores = Callable[[Question], np.ndarray]  # one for every user
+Scores = Callable[[Questions], np.ndarray]  # documents by users
 
 DAMPING = 0.8  # the paper's δ in section 6.3
 _PAIRS_AT_ONCE = 100_000
@@ -59,21 +59,22 @@ def _vote(history: History, task: Task, weights: sp.csr_array, degrees: int) -> 
     step = Relation(weights.T if task == "audience" else weights)
     has_siblings = (np.bincount(owners)[owners] > 1) & (degrees > 1)
 
-    def votes(users: np.ndarray) -> np.ndarray:
-        walk, total = Walk.start(users), np.zeros(len(owners), np.float32)
+    def votes(walk: Walk) -> np.ndarray:
         if task == "sources":
             walk = walk.times(per_weight)
-        for degree in range(degrees):
+        total = walk.everywhere(step)
+        for degree in range(1, degrees):
             walk = walk.to(step)
-            total[walk.nodes] += DAMPING**degree * walk.weights
+            total += DAMPING**degree * walk.everywhere(step)
         return total
 
-    def scores(question: Question) -> np.ndarray:
-        voters = question.present(history, task).nodes
-        total = votes(voters[~has_siblings[voters]])
-        for voter in voters[has_siblings[voters]]:  # a path back to another account of one's own is no influence
-            total += votes(np.array([voter])) * (owners != owners[voter])
-        total *= per_weight if task == "audience" else 1 / max(len(voters), 1)
+    def scores(questions: Questions) -> np.ndarray:
+        voters = questions.present(task)
+        total = votes(voters.times(~has_siblings))
+        for row, voter in np.column_stack(voters.cells)[has_siblings[voters.nodes]]:
+            # A path back to another account of one's own is no influence.
+            total[row] += votes(Walk.of(indicator(voter[None], len(owners))))[0] * (owners != owners[voter])
+        total *= per_weight if task == "audience" else inverse(voters.sizes)[:, None]
         return total.clip(max=1)
 
     return scores
