@@ -118,3 +118,17 @@ def test_a_graph_keeps_attributes_of_any_name_and_lists(tmp_path, name, read):
     model = handmade([paper("x", "a"), paper("y", "b")], [("y", "x", None, [0, 0.3], 0)], users)
     node = read(model.export("graph", tmp_path / name)).nodes["a"]
     assert (node[r"team\x1b"], node["places"]) == ("red", "Oslo;Lima")
+
+
+@pytest.mark.parametrize(("name", "read"), [("map.gexf", nx.read_gexf), ("map.graphml", nx.read_graphml)])
+def test_a_graph_file_keeps_types_blanks_and_awkward_text(tmp_path, name, read):
+    own = {"weight": float("inf"), "age": 7, "staff": False, 'a"<&{}': "one\n\t\"two\" & <'3'> {} inf é"}
+    users = [{"user": "a&b", **own}, {"user": "c"}]
+    model = handmade([paper("x", ["a&b"]), paper("y", "c")], [("y", "x", None, [0, 0.3], 0)], users)
+    graph = read(model.export("graph", tmp_path / name))
+    assert {key: (graph.nodes["a&b"][key], type(graph.nodes["a&b"][key])) for key in own} == {
+        key: (value, type(value)) for key, value in own.items()
+    }
+    assert not own.keys() & graph.nodes["c"].keys()
+    assert graph.edges["a&b", "c"]["weight"] == pytest.approx(0.3)
+    assert not read(model.export("graph", tmp_path / name, top=1)).edges

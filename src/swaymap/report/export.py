@@ -48,7 +48,7 @@ def export(fitted: Fitted, what: str, path: PathLike, *, pseudonyms: bool = Fals
     if as_graph:
         graph = influence_graph(fitted, **{"of": _NODES_OF[what], **options})
         with replacing(path) as scratch:
-            GRAPH_WRITERS[suffix](graph._replace(nodes=graph.nodes.drop(private, strict=False)), scratch)
+            GRAPH_WRITERS[suffix](graph.nodes.drop(private, strict=False), graph.edges, scratch)
     else:
         write_table(TABLES[what](fitted, **options).drop(private, strict=False), path)
     return Path(path)

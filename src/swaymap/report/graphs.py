@@ -19,13 +19,14 @@ from swaymap.influence.ranking import scores
 from swaymap.influence.selection import select
 from swaymap.influence.sources import user_sources
 from swaymap.influence.topics import Topic, interests, labels
+from swaymap.report.graph_xml import write_gexf, write_graphml
 from swaymap.report.pairs import entries
-from swaymap.report.tables import flattened, spelled_out, without_controls
+from swaymap.report.tables import flattened, without_controls
 
 if TYPE_CHECKING:
     import networkx as nx
 
-# NetworkX's GEXF writer gives these attributes meanings of its own.
+# NetworkX gives these attributes meanings of its own in GEXF.
 _RESERVED = {"id", "label", "pid", "viz", "start", "end", "parents", "spells", "slices"}
 _VOSVIEWER_CLUSTERS = 1000
 _DOI = r"^(?:doi:)?(10\.\d{4,9}/\S+)$"
@@ -102,13 +103,9 @@ def to_networkx(
     Nodes have a `label`, `score`, number of `links`, main `topic` and their own attributes. An arrow's `weight` is in
     documents' worth, and its `strength` is that as a fraction of the influenced node's output. Options as in `rank`.
     """
-    return as_networkx(influence_graph(fitted, topic, of=of, top=top, **options))
-
-
-def as_networkx(graph: Graph) -> "nx.DiGraph":
     import networkx as nx
 
-    made = nx.DiGraph()
+    graph, made = influence_graph(fitted, topic, of=of, top=top, **options), nx.DiGraph()
     made.add_nodes_from((node.pop("id"), _known(node)) for node in graph.nodes.iter_rows(named=True))
     made.add_edges_from((a, b, {"weight": w, "strength": s}) for a, b, w, s in graph.edges.iter_rows())
     return made
@@ -131,39 +128,19 @@ def _known(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _for_xml(graph: Graph) -> "nx.DiGraph":
-    return as_networkx(
-        Graph(*(table.with_columns(without_controls(cs.string())).rename(spelled_out) for table in graph))
-    )
-
-
-def _write_graphml(graph: Graph, path: Path) -> None:
-    import networkx as nx
-
-    nx.write_graphml(_for_xml(graph), path, named_key_ids=True)
-
-
-def _write_gexf(graph: Graph, path: Path) -> None:
-    import networkx as nx
-
-    nx.write_gexf(_for_xml(graph), path)
-
-
 def _without_markup(text: pl.Expr) -> pl.Expr:
     """VOSviewer puts labels into descriptions, which are HTML."""
     return without_controls(text).str.replace_many({"<": "‹", ">": "›"})
 
 
-def _write_vosviewer(graph: Graph, path: Path) -> None:
+def _write_vosviewer(nodes: pl.DataFrame, edges: pl.DataFrame, path: Path) -> None:
     """VOSviewer's links have no direction, so the two directions are summed. It lays the map out itself."""
-    nodes = graph.nodes.with_row_index("number", 1)
+    nodes = nodes.with_row_index("number", 1)
     ends = [
         pl.col(end).replace_strict(nodes["id"], nodes["number"], return_dtype=pl.UInt32)
         for end in ("influencer", "influenced")
     ]
-    links = graph.edges.group_by(
-        source_id=pl.min_horizontal(ends), target_id=pl.max_horizontal(ends), maintain_order=True
-    )
+    links = edges.group_by(source_id=pl.min_horizontal(ends), target_id=pl.max_horizontal(ends), maintain_order=True)
     items = nodes.select(
         id="number",
         label=_without_markup(pl.col("label")),
@@ -185,8 +162,8 @@ def _write_vosviewer(graph: Graph, path: Path) -> None:
     path.write_text(json.dumps({"network": network, "config": {"terminology": terms}}), "utf-8")
 
 
-GRAPH_WRITERS: dict[str, Callable[[Graph, Path], None]] = {
-    ".graphml": _write_graphml,
-    ".gexf": _write_gexf,
+GRAPH_WRITERS: dict[str, Callable[[pl.DataFrame, pl.DataFrame, Path], None]] = {
+    ".graphml": write_graphml,
+    ".gexf": write_gexf,
     ".json": _write_vosviewer,
 }
