@@ -120,11 +120,12 @@ def passed_on(transitions: sp.csr_array, votes: np.ndarray, paths: Paths) -> np.
 
 
 def _returning(transitions: sp.csr_array, votes: np.ndarray, owners: np.ndarray, paths: Paths) -> np.ndarray:
+    accounts = indicator(owners, len(owners)).T.tocsr()
+    outward = accounts.multiply(votes).tocsr() @ transitions  # by owner
     if paths.steps > 2:
-        from swaymap.influence.search import search_all
+        from swaymap.influence.search import search_returns
 
-        return search_all(transitions, votes, owners, paths, BEAM).returned
-    outward = indicator(owners, len(owners)).multiply(votes[:, None]).T.tocsr() @ transitions  # by owner
+        return search_returns(transitions, outward, accounts, paths, BEAM)
     return paths.damping * outward[owners].multiply(transitions.T.tocsr()).sum(axis=1)
 
 
