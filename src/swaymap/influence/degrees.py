@@ -9,11 +9,10 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.network.network import Network
+from swaymap.threads import in_order
 
 UNDATED = np.iinfo(np.int64).max  # a tie of unknown date is never known to have come first
 ALWAYS = np.iinfo(np.int64).min
-_BITS = np.uint64(1) << np.arange(64, dtype=np.uint64)
-_BITS_FROM = np.append(~(_BITS - np.uint64(1)), np.uint64(0))  # entry i has bits i and above
 
 
 def moments(times: pl.Series) -> np.ndarray:
@@ -25,8 +24,7 @@ def moments(times: pl.Series) -> np.ndarray:
 class Degrees:
     """Breadth-first search between members. The nodes are the documents, followed by the members.
 
-    Paths run through documents, so that a link costs the same however many authors its ends have, and 64 searches
-    share each pass over the ties, one in each bit of a word.
+    Paths run through documents, so that a link costs the same however many authors its ends have.
     """
 
     documents: int
@@ -66,25 +64,19 @@ class Degrees:
 
         `times` ascend. Whoever is further than `limit` gets `limit + 1`.
         """
-        for start in range(0, len(times), len(_BITS)):
-            batch = slice(start, start + len(_BITS))
-            degrees = np.zeros((len(self.member), len(_BITS)), np.uint8)
-            for reached in self._search(groups[batch], times[batch], limit):
-                degrees += np.unpackbits((~reached).astype("<u8")[:, None].view(np.uint8), axis=1, bitorder="little")
-            yield from degrees.T[: len(times[batch])].copy()
+        from swaymap.influence.breadth import AT_ONCE, find_degrees  # Numba is slow to import
 
-    def _search(self, groups: sp.csr_array, times: np.ndarray, limit: int) -> Iterator[np.ndarray]:
-        """At the start and after each step: for each member, the bits of the searches that have arrived."""
-        made = slice(np.searchsorted(self.time, times[-1], "right"))
-        usable = _BITS_FROM[np.searchsorted(times, self.time[made])]
-        reached = np.zeros(self.documents + len(self.member), np.uint64)
-        search, member = groups.tocoo().coords
-        np.bitwise_or.at(reached, self.member[member], _BITS[search])
-        yield reached[self.member]
-        for _ in range(limit):
-            np.bitwise_or.at(reached, self.written, reached[self.writer])
-            arriving = np.zeros_like(reached)
-            np.bitwise_or.at(arriving, self.follower[made], reached[self.leader[made]] & usable)
-            np.bitwise_or.at(reached, self.writer, arriving[self.written])
-            reached[self.documents :] |= arriving[self.documents :]
-            yield reached[self.member]
+        member, written, writer, follower, leader = (
+            nodes.astype(np.uint32) for nodes in (self.member, self.written, self.writer, self.follower, self.leader)
+        )
+
+        def search(first: int) -> np.ndarray:
+            batch = slice(first, first + AT_ONCE)
+            row, start = groups[batch].tocoo().coords
+            reached = np.zeros(self.documents + len(member), np.uint64)
+            np.bitwise_or.at(reached, member[start], np.uint64(1) << row.astype(np.uint64))
+            made = np.searchsorted(self.time, times[batch], "right")
+            return find_degrees(reached, member, (written, writer), (follower, leader), made, limit)
+
+        for degrees in in_order(search, range(0, len(times), AT_ONCE)):
+            yield from degrees

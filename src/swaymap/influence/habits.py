@@ -14,6 +14,10 @@ FITTING_ROUNDS = 20
 LITTLE_MOVED = 0.2
 
 
+def sum_rows(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return np.ones(len(rows), table.dtype) @ table.take(rows, axis=0)  # several times as fast as `sum`
+
+
 class Habits(NamedTuple):
     mixes: np.ndarray  # documents by topics
     departures: np.ndarray  # the mixes less their expectation under the shuffle
@@ -28,7 +32,7 @@ class Habits(NamedTuple):
         # lean away from this one within its period, and slightly toward it everywhere.
         within = np.count_nonzero(self.period[others] == period) / self.period_sizes[period]
         leaning = within - len(others) / len(self.period)
-        return departure * (self.departures[others].sum(axis=0) + leaning * departure)
+        return departure * (sum_rows(self.departures, others) + leaning * departure)
 
 
 def find_habits(fitted: Fitted, rows: np.ndarray, times: np.ndarray, period_length: int) -> Habits:

@@ -10,7 +10,7 @@ from swaymap.errors import SwaymapError
 from swaymap.influence.arrays import indicator
 from swaymap.influence.degrees import ALWAYS, UNDATED, Degrees, moments
 from swaymap.influence.fitted import Fitted
-from swaymap.influence.habits import Habits, find_habits
+from swaymap.influence.habits import Habits, find_habits, sum_rows
 
 MOST_RESPONSES = 256  # later documents looked at, for each event and degree
 PERIOD_DOCUMENTS = 100  # the fewest, on average, from which to tell a period's fashion
@@ -25,10 +25,12 @@ class Responses(NamedTuple):
     excess: np.ndarray  # how many of those taken a shuffle of times would undo
 
     def record(self, event: int, step: int, habits: Habits, row: int, later: np.ndarray) -> None:
+        if not len(later):
+            return
         mix = habits.mixes[row]
         self.chances[event, step] = mix * len(later)
-        self.taken[event, step] = mix * habits.mixes[later].sum(axis=0)
-        self.usual[event, step] = mix * habits.period_mixes[habits.period[later]].sum(axis=0)
+        self.taken[event, step] = mix * sum_rows(habits.mixes, later)
+        self.usual[event, step] = mix * sum_rows(habits.period_mixes, habits.period[later])
         self.excess[event, step] = habits.excess(row, later)
 
 
@@ -63,7 +65,7 @@ class Study:
         starts = indicator(rows[chosen], len(network.documents))
         circles = Degrees.between_documents(network).around(starts, np.full(len(chosen), ALWAYS), self.degrees)
         for event, (row, degree) in enumerate(zip(chosen, circles, strict=True)):
-            degree = degree[rows]
+            degree = degree.take(rows) if len(rows) < len(degree) else degree
             for owner in owned.indices[owned.indptr[row] : owned.indptr[row + 1]]:
                 degree[by_owner.indices[by_owner.indptr[owner] : by_owner.indptr[owner + 1]]] = 0
             if self.window:
