@@ -4,12 +4,14 @@
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 
 from swaymap.sampler.randomness import stream_key, uniform_pair
-from swaymap.sampler.vectors import kernel
+from swaymap.sampler.vectors import LANES, aligned_zeros, intrinsic, kernel, load, padded, splat, store, vector
 
 EPOCHS = 20
 _LEAST_STEPS = 5_000  # a handful of examples needs more passes
@@ -36,9 +38,10 @@ def train_chain(
     Features are dropped at random, so that the weak ones which carry unseen names are learned beside the strong.
     Calling an entity's token "O" carries a cost (softmax-margin; Gimpel and Smith, 2010), which evens out recall.
     """
-    weights = np.zeros((int(features.max()) + 1, allowed.shape[1]), np.float32)
-    chain = Chain(weights, np.where(allowed, 0, -np.inf).astype(np.float32))
-    squares, mean = (Chain(*map(np.zeros_like, chain)) for _ in range(2))
+    count, rows = allowed.shape[1], (int(features.max()) + 1, len(allowed))
+    chain, squares = (Chain(*(aligned_zeros(size, padded(count)) for size in rows)) for _ in range(2))
+    chain.transitions[:, :count][~allowed] = -np.inf
+    mean = Chain(*(np.zeros((size, count), np.float32) for size in rows))
     epochs = max(EPOCHS, _LEAST_STEPS // len(starts))
     for epoch in range(epochs):
         key = stream_key(seed, epoch)
@@ -46,7 +49,7 @@ def train_chain(
         _train_pass(features, labels, starts, order, chain, squares, key, _RATE, _DROPOUT, _MISS_COST)
         if epoch >= epochs // 2:
             for total, values in zip(mean, chain, strict=True):
-                total += values / (epochs - epochs // 2)
+                total += values[:, :count] / (epochs - epochs // 2)
         if progress:
             progress(epoch + 1, epochs)
     return mean
@@ -141,35 +144,76 @@ def _train_pass(
     dropout: float,
     miss_cost: float,
 ) -> None:
-    (weights, transitions), templates = chain, features.shape[1]
+    """The rows of `chain` and `squares` are padded to whole vectors."""
+    weights, transitions = chain
+    count, width = len(transitions) - 1, weights.shape[1]
     for sequence in order:
         first, stop = starts[sequence], starts[sequence + 1]
         if first == stop:
             continue
-        kept, truth = features[first:stop].copy(), labels[first:stop]
-        for token in range(len(kept)):
-            for template in range(templates):
-                if uniform_pair(key, (first + token) * templates + template)[0] < dropout:
-                    kept[token, template] = -1
-        scores = np.zeros((len(kept), weights.shape[1]))
-        add_scores(scores, kept, weights)
-        scores /= 1 - dropout
+        (kept, bounds), truth = _drop_out(features, first, stop, key, dropout), labels[first:stop]
+        sums = np.empty((len(truth), width), np.float32)
+        for token in range(len(truth)):
+            for lane in range(0, width, LANES):
+                total = splat(np.float32(0))
+                for at in range(bounds[token], bounds[token + 1]):
+                    total = total + load(weights, kept[at], lane)
+                store(sums, token, lane, total)
+        scores = sums[:, :count].astype(np.float64) / (1 - dropout)
         scores[:, 0] += miss_cost * (truth > 0)
-        errors, pair_errors = find_marginals(scores, np.exp(transitions.astype(np.float64)))
-        for token in range(len(kept)):
+        errors, pair_errors = find_marginals(scores, np.exp(transitions[:, :count].astype(np.float64)))
+        for token in range(len(truth)):
             errors[token, truth[token]] -= 1
             pair_errors[truth[token - 1] if token else -1, truth[token]] -= 1
+        slopes, pair_slopes = _padded(errors, width), _padded(pair_errors, width)
+        for token in range(len(truth)):
             if abs(errors[token, truth[token]]) > 1e-3:
-                for feature in kept[token]:
-                    if feature >= 0:
-                        _step(weights, squares.weights, feature, errors, token, rate)
+                _step(weights, squares.weights, kept[bounds[token] : bounds[token + 1]], slopes, token, rate)
         for before in range(len(transitions)):
-            _step(transitions, squares.transitions, before, pair_errors, before, rate)
+            _step(transitions, squares.transitions, np.full(1, before, np.int32), pair_slopes, before, rate)
 
 
 @kernel
-def _step(values: np.ndarray, squares: np.ndarray, row: int, errors: np.ndarray, at: int, rate: float) -> None:
-    for label in range(values.shape[1]):
-        error = np.float32(errors[at, label])
-        squares[row, label] += error * error
-        values[row, label] -= np.float32(rate) * error / np.sqrt(squares[row, label] + np.float32(0.1))
+def _drop_out(features: np.ndarray, first: int, stop: int, key: np.uint64, dropout: float) -> tuple:
+    """The features of these tokens that are kept, and where each token's begin."""
+    templates, size = features.shape[1], np.uint64(0)
+    kept, bounds = np.empty((stop - first) * templates, np.int32), np.zeros(stop - first + 1, np.uint64)
+    for token in range(first, stop):
+        for template in range(templates):
+            kept[size] = feature = features[token, template]
+            size += np.uint64((feature >= 0) & (uniform_pair(key, token * templates + template)[0] >= dropout))
+        bounds[token - first + 1] = size
+    return kept, bounds
+
+
+@kernel
+def _padded(errors: np.ndarray, width: int) -> np.ndarray:
+    slopes = np.zeros((len(errors), width), np.float32)
+    for row in range(len(errors)):
+        for label in range(errors.shape[1]):
+            if abs(errors[row, label]) > 1e-15:  # the square of a smaller one is subnormal, which is slow
+                slopes[row, label] = errors[row, label]
+    return slopes
+
+
+@kernel
+def _step(values: np.ndarray, squares: np.ndarray, rows: np.ndarray, slopes: np.ndarray, at: int, rate: float) -> None:
+    for lane in range(0, values.shape[1], LANES):
+        slope = load(slopes, at, lane)
+        for row in rows:
+            square = load(squares, row, lane) + slope * slope
+            change = _over_root(splat(np.float32(rate)) * slope, square + splat(np.float32(0.1)))
+            store(squares, row, lane, square)
+            store(values, row, lane, load(values, row, lane) - change)
+
+
+@intrinsic
+def _over_root(_typing: Any, values: Any, squares: Any) -> Any:
+    """`values / sqrt(squares)`, for vectors."""
+
+    def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(args[1].type, [args[1].type])
+        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32")
+        return builder.fdiv(args[0], builder.call(root, [args[1]]))
+
+    return vector(vector, vector), build
