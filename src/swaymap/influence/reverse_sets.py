@@ -51,31 +51,33 @@ def _draw(
     users = len(alone)
     members, sizes = np.empty(0, np.int32), np.empty(rounds * users, np.int32)
     seen_in = np.full(users, -1)
-    used = kept = 0
-    for number in range(rounds * users):
-        if used + users > len(members):
-            members = np.concatenate((members, np.empty(used + users, np.int32)))
-        root = number // rounds
-        members[used], seen_in[root] = root, number
-        visited, end = used, used + 1
-        while visited < end:
-            tie, last = starts[members[visited]], starts[members[visited] + 1]
-            visited += 1
-            while tie < last:
-                height = ladder[tie] + (rng.standard_exponential() if cascade else rng.random())
-                if height >= ladder[last]:
-                    break
-                tie = _rung(ladder, height, tie, last)
-                if seen_in[sources[tie]] != number:
-                    members[end], seen_in[sources[tie]] = sources[tie], number
-                    end += 1
-                # Linear threshold is the same as each user heeding one source at most (Kempe et al., 2003).
-                tie = tie + 1 if cascade else last
-        if end == used + 1:
-            alone[root] += 1
-        else:
-            sizes[kept] = end - used
-            used, kept = end, kept + 1
+    used = kept = number = 0
+    while number < rounds * users:
+        members = np.concatenate((members, np.empty(used + 2 * users, np.int32)))
+        # A loop of its own: Numba counts references on every pass of one that may replace an array.
+        while number < rounds * users and used + users <= len(members):
+            root = number // rounds
+            members[used], seen_in[root] = root, number
+            visited, end = used, used + 1
+            while visited < end:
+                tie, last = starts[members[visited]], starts[members[visited] + 1]
+                visited += 1
+                while tie < last:
+                    height = ladder[tie] + (rng.standard_exponential() if cascade else rng.random())
+                    if height >= ladder[last]:
+                        break
+                    tie = _rung(ladder, height, tie, last)
+                    if seen_in[sources[tie]] != number:
+                        members[end], seen_in[sources[tie]] = sources[tie], number
+                        end += 1
+                    # Linear threshold is the same as each user heeding one source at most (Kempe et al., 2003).
+                    tie = tie + 1 if cascade else last
+            if end == used + 1:
+                alone[root] += 1
+            else:
+                sizes[kept] = end - used
+                used, kept = end, kept + 1
+            number += 1
     return members[:used], sizes[:kept]
 
 

@@ -1,5 +1,6 @@
 """Whom to win over first: greedy cover of reverse-reachable sets, with the bounds of Tang et al. (SIGMOD 2018)."""
 
+from concurrent.futures import ThreadPoolExecutor
 from math import ceil, e, log, sqrt
 from typing import TYPE_CHECKING, Literal
 
@@ -66,8 +67,8 @@ def choose_seeds(weights: sp.csr_array, k: int, spread: Literal["threshold", "ca
     choosing, checking = (ReverseSets(weights, spread, rng) for rng in generator(seed).spawn(2))
     rounds = ceil(1000 / choosing.users)
     while True:
-        choosing.grow(rounds)
-        checking.grow(rounds)
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(ReverseSets.grow, (choosing, checking), (rounds, rounds)))
         rows, hoped, ceiling = _cover_greedily(choosing, k)
         added = _newly_covered(checking, rows)
         covered = int(added.sum())
