@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from swaymap.influence.arrays import ratio
+from swaymap.influence.arrays import ratio, squared, with_values
 from swaymap.influence.fitted import Fitted
 from swaymap.network.network import SCHEMAS
 from swaymap.prediction.timeline import Timeline, pairs, weigh_rows
@@ -29,7 +29,7 @@ def inverse(values: np.ndarray) -> np.ndarray:
 
 
 def unit_rows(matrix: sp.csr_array) -> sp.csr_array:
-    return weigh_rows(matrix, inverse(np.sqrt(matrix.power(2).sum(axis=1))))
+    return weigh_rows(matrix, inverse(np.sqrt(squared(matrix).sum(axis=1))))
 
 
 class History:
@@ -79,9 +79,8 @@ class History:
 
     def weigh_words(self, counts: sp.csr_array) -> sp.csr_array:
         """Token counts as tf-idf vectors of length 1."""
-        weighted = counts.astype(np.float32)
-        weighted.data = (1 + np.log(weighted.data)) * self.rarity[weighted.indices]
-        return unit_rows(weighted)
+        weights = (1 + np.log(counts.data, dtype=np.float32)) * self.rarity.take(counts.indices)
+        return unit_rows(with_values(counts, weights))
 
     @cached_property
     def containing(self) -> Relation:

@@ -68,8 +68,9 @@ def row_products(walk: Rows, relation: Rows, vectors: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def best(rows: np.ndarray, nodes: np.ndarray, weights: np.ndarray, count: int) -> Rows:
-    """Each row's `count` largest positive weights, in their old order. Without `nodes`, they are named by position."""
+def heaviest(walk: Rows, count: int) -> Rows:
+    """Each row's `count` largest positive weights, in their old order."""
+    rows, nodes, weights = walk
     room = min((len(rows) - 1) * count, len(weights))
     bounds, kept, found = np.zeros(len(rows), np.uint64), np.empty(room, np.uint32), np.empty(room, np.float32)
     keys, size = weights.view(np.int32), np.uint64(0)  # positive floats are in the order of their bits
@@ -78,7 +79,7 @@ def best(rows: np.ndarray, nodes: np.ndarray, weights: np.ndarray, count: int) -
         for i in range(rows[row], rows[row + 1]):
             if keys[i] >= floor and (keys[i] > floor or ties_left > 0):
                 ties_left -= keys[i] == floor
-                kept[size], found[size] = nodes[i] if len(nodes) else i - rows[row], weights[i]
+                kept[size], found[size] = nodes[i], weights[i]
                 size += np.uint64(1)
         bounds[row + 1] = size
     return bounds, kept[:size], found[:size]

@@ -32,9 +32,12 @@ class Surroundings:
 
         similarity = questions.words.everywhere(history.containing)
         similarity[questions.itself.cells] = 0
-        self.affinity = similarity * similarity + np.float32(1e-3)
-        self.similar = Walk.best(similarity, MANY).power(3)
-        self.similar_lately = Walk.best(self.affinity * np.sqrt(lately) * (similarity > 0), MANY).power(2)
+        self.similar, matched = Walk.best(similarity, MANY).power(3), similarity > 0
+        self.affinity = np.square(similarity, out=similarity)  # in place, since these tables are large
+        self.affinity += np.float32(1e-3)
+        timely = self.affinity * np.sqrt(lately)
+        timely *= matched
+        self.similar_lately = Walk.best(timely, MANY).power(2)
 
         self.own = self.authors.to(history.written).times(history.fresh[EVER]).top(10 * MANY)
         self.own_lately = self.authors.times(history.per_document_written).to(history.written).times(lately).top(MANY)

@@ -51,10 +51,16 @@ class Walk(NamedTuple):
         return cls(*_arrays(matrix))
 
     @classmethod
-    def best(cls, values: np.ndarray, count: int) -> Self:
+    def best(cls, values: np.ndarray, count: int) -> "Walk":
         """The `count` largest positive entries in each row of a dense table. The first of equal ones wins."""
-        starts = np.arange(len(values) + 1, dtype=np.uint64) * values.shape[1]
-        return cls(*kernels.best(starts, np.zeros(0, np.uint32), values.ravel(), count))
+        (rows, width), groups = values.shape, 4 * count
+        floor = np.full((rows, 1), np.finfo(np.float32).smallest_subnormal)
+        if 0 < groups < width:  # `count` entries reach the `count`-th largest of the groups' maxima, and few more
+            maxima = values[:, : width - width % groups].reshape(rows, -1, groups).max(axis=1)
+            floor = np.maximum(floor, np.partition(maxima, -count)[:, [-count]])
+        cells = np.flatnonzero(values >= floor)
+        starts = np.searchsorted(cells, np.arange(rows + 1) * width).astype(np.uint64)
+        return cls(starts, (cells % width).astype(np.uint32), values.take(cells)).top(count)
 
     @property
     def sizes(self) -> np.ndarray:
@@ -103,7 +109,7 @@ class Walk(NamedTuple):
 
     def top(self, count: int) -> "Walk":
         """The `count` heaviest nodes of each row."""
-        return Walk(*kernels.best(*self[:3], count))
+        return Walk(*kernels.heaviest(self[:3], count))
 
     def totals(self) -> np.ndarray:
         return np.bincount(self.cells[0], self.weights, len(self.starts) - 1)
