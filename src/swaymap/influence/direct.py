@@ -14,6 +14,7 @@ from swaymap.influence.periods import When
 from swaymap.influence.selection import Scope, select
 from swaymap.influence.sources import self_ties
 from swaymap.influence.topics import Topic
+from swaymap.threads import in_order
 
 
 def links(
@@ -55,11 +56,9 @@ def influence(
     `share` is the influencer's part of all that others gave this user on the topic.
     """
     asked: list[Topic | None] = [*range(fitted.topic_count)] if topic is None and by_topic else [topic]
-    tables = []
-    for each in asked:
-        flow = Flow(fitted, select(fitted, each, **scope))
-        tables.append(_pair_table(flow))
-    if crowded := np.count_nonzero(flow.crowded):
+    flows = (Flow(fitted, select(fitted, each, **scope)) for each in asked)
+    tables, counts = zip(*in_order(lambda flow: (_pair_table(flow), flow.crowded.sum()), flows), strict=True)
+    if crowded := counts[-1]:
         warnings.warn(
             f"{crowded:,} links of documents with over {MOST_AUTHORS} authors are not listed pair by pair. "
             "They count in rankings and in queries about one user.",

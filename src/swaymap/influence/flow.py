@@ -73,7 +73,7 @@ class Flow:
     def spread(self, values: np.ndarray, givers: sp.csr_array | None = None) -> sp.csr_array:
         """Outputs by nodes: a value for each tie, passed on to whoever gets that tie's credit."""
         passed = self.by_source(values) @ (self.givers if givers is None else givers)
-        if self.selection.include_self or self.of == "documents":
+        if self.selection.include_self or self.of == "documents" or not passed.nnz:
             return passed
         return passed - passed.multiply(insiders(self.fitted))
 
@@ -87,6 +87,8 @@ class Flow:
         """Outputs by sources: the value of each chosen tie."""
         ties = np.flatnonzero(self.chosen & (values != 0))
         shape = self.takers.shape[0], self.givers.shape[0]
+        if not len(ties):  # as for crowds in most networks
+            return sp.csr_array(shape)
         starts = np.concatenate([[0], np.cumsum(np.bincount(self.tie_outputs[ties], minlength=shape[0]))])
         return sp.csr_array((values[ties].astype(np.float64), self.tie_sources[ties], starts.astype(np.int32)), shape)
 
@@ -110,6 +112,8 @@ class Flow:
     @cached_property
     def crowded(self) -> np.ndarray:
         """For each tie, whether a crowd stands at either end."""
+        if max(np.diff(end.indptr).max(initial=0) for end in (self.takers, self.givers)) <= MOST_AUTHORS:
+            return np.zeros(len(self.chosen), bool)
         takers = np.diff(self.takers.indptr)[self.tie_outputs]
         givers = np.diff(self.givers.indptr)[self.tie_sources]
         pairs, crowded = takers * (givers * self.chosen.astype(np.float64)), np.zeros(len(takers), bool)

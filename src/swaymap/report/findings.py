@@ -1,6 +1,7 @@
 """The costly part of a report, done once: every topic's boards, and the pairs that people's lists draw on."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,7 @@ from swaymap.report.maps import Json, rounded
 from swaymap.report.pairs import PAIR, entries, strongest
 from swaymap.report.people import leading_topics, surprises
 from swaymap.report.timescale import Timescale
+from swaymap.threads import in_order
 
 MOST_FEATURED = 800  # people whose lists are longer, are split by topic, and have more evidence
 PAIRS_ON_A_TOPIC = 5
@@ -54,7 +56,7 @@ class Findings:
         is_featured = pl.col("row").is_in(self.order[:MOST_FEATURED])
         self.choices = leading.filter(is_featured, pl.int_range(pl.len()).over("row") < TOPICS_TO_CHOOSE)
         self.topics = _topic_summaries(fitted, self.timescale)
-        interests, pairs = zip(*(self._add_topic(topic, leading) for topic in range(fitted.topic_count)), strict=True)
+        interests, pairs = zip(*in_order(partial(self._add_topic, leading), range(fitted.topic_count)), strict=True)
         self.interests, self.topic_pairs = pl.concat(interests).sort("index"), pl.concat(pairs)
 
     def _boards(self, flow: Flow, found: Scores) -> Json:
@@ -64,7 +66,7 @@ class Findings:
             "documents": board(documents, scores(documents), self.timescale),
         }
 
-    def _add_topic(self, topic: int, leading: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    def _add_topic(self, leading: pl.DataFrame, topic: int) -> tuple[pl.DataFrame, pl.DataFrame]:
         flow = Flow(self.fitted, select(self.fitted, topic))
         found, selection = scores(flow), flow.selection
         influenced = float(ratio(selection.strength.sum(), selection.amount.sum()))

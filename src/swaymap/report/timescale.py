@@ -47,4 +47,4 @@ def credit_in(times: sp.csr_array, flow: Flow, passed: Passed | None = None) -> 
     """Periods or spans by nodes: the flow's credit, or `passed`, summed over the outputs that have an author."""
     listed, crowd, givers = flow.passed if passed is None else passed
     felt = with_values(times, (np.diff(flow.takers.indptr) > 0)[times.indices] * times.data)
-    return felt @ listed + (felt @ crowd) @ givers
+    return felt @ listed + (felt @ crowd) @ givers if crowd.nnz else felt @ listed
