@@ -1,9 +1,11 @@
 """Topical Affinity Propagation (Tang, Sun, Wang and Yang, KDD 2009), with documents as its nodes."""
 
 import numpy as np
+from numba import njit
 
 from swaymap.influence.arrays import column
 from swaymap.influence.fitted import Fitted
+from swaymap.threads import in_order
 
 ROUNDS, DAMPING, TOLERANCE = 50, 0.5, 1e-3
 FLOOR = 1e-6  # keeps the logarithm of an absent topic, or of a document that nobody links to, finite
@@ -13,11 +15,12 @@ def affinity_scores(fitted: Fitted) -> np.ndarray:
     """For each link, its affinity on each topic, averaged over the topics of its source. No strengths are used."""
     source, target = fitted.network.link_rows
     weights = fitted.network.links["weight"].to_numpy()
-    scores = np.zeros(len(source))
-    for topic in range(fitted.topic_count):
+
+    def on_topic(topic: int) -> np.ndarray:
         shares = column(fitted.document_topics, topic)
-        scores += shares[source] * propagate(source, target, weights * shares[target] + FLOOR, len(shares))
-    return scores
+        return shares[source] * propagate(source, target, weights * shares[target] + FLOOR, len(shares))
+
+    return sum(in_order(on_topic, range(fitted.topic_count)), np.zeros(len(source)))
 
 
 def propagate(source: np.ndarray, target: np.ndarray, weights: np.ndarray, nodes: int) -> np.ndarray:
@@ -35,7 +38,7 @@ def propagate(source: np.ndarray, target: np.ndarray, weights: np.ndarray, nodes
         rival = _best_of_others(merit + availability, chooser, nodes, np.log(FLOOR / len(merit)))[1]
         change = merit - rival - responsibility
         responsibility += (1 - DAMPING) * change
-        support, support_of_others = _best_of_others(np.minimum(responsibility[links], 0), target, nodes, 0)
+        support, support_of_others = _best_of_others(np.minimum(responsibility[links], 0), target, nodes, 0.0)
         standing = responsibility[own][target]
         offered = np.minimum(np.maximum(standing, 0), -np.minimum(standing, 0) - support_of_others)
         availability += (1 - DAMPING) * (np.append(offered, support) - availability)
@@ -44,12 +47,15 @@ def propagate(source: np.ndarray, target: np.ndarray, weights: np.ndarray, nodes
     return np.exp(-np.logaddexp(0, -(responsibility + availability)[links]))
 
 
+@njit(cache=True, nogil=True)
 def _best_of_others(values: np.ndarray, group: np.ndarray, groups: int, empty: float) -> tuple[np.ndarray, np.ndarray]:
     """Each group's largest value, and for each value the largest of the others in its group; `empty` if none."""
-    best, second = np.full((2, groups), -np.inf)
-    np.maximum.at(best, group, values)
-    is_best = values == best[group]
-    is_sole_best = is_best & (np.bincount(group, is_best, groups)[group] == 1)
-    np.maximum.at(second, group, np.where(is_sole_best, -np.inf, values))
-    best, second = np.nan_to_num([best, second], neginf=empty)
-    return best, np.where(is_sole_best, second[group], best[group])
+    best, second, others = np.full(groups, -np.inf), np.full(groups, -np.inf), np.empty(len(values))
+    for at, value in enumerate(values):
+        own = np.uint32(group[at])
+        best[own], second[own] = max(best[own], value), max(second[own], min(best[own], value))
+    best, second = np.where(best == -np.inf, empty, best), np.where(second == -np.inf, empty, second)
+    for at, value in enumerate(values):
+        own = np.uint32(group[at])
+        others[at] = second[own] if value == best[own] else best[own]
+    return best, others
