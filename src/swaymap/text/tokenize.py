@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from swaymap.text.counts import WORDLIKE, Counts, count_forms, merge_counts
-from swaymap.text.split import batches, fold_case, spell, split_documents
+from swaymap.text.split import Forms, batches, fold_case, spell, split_documents
 from swaymap.text.stop_words import stop_words_of
 from swaymap.text.vocabulary import Tokens, Vocabulary, join_tokens, singular_phrases
 
@@ -45,19 +45,25 @@ def tokenize(
         max_words: The most single words to keep, apart from terms.
         threads: How many batches to work on at once. It changes no result.
     """
-    forms, counts = [], list[Counts]()
+    forms, counts = list[Forms](), list[Counts]()
     with ThreadPoolExecutor(threads) as pool:
         for group in _in_groups(batches(documents), 8):  # each group's counts are merged before the next is split
-            forms.extend(split := list(pool.map(split_documents, group)))
-            counts = [merge_counts([*counts, *pool.map(count_forms, split)])]
+            found = list(pool.map(_split_and_count, group))
+            forms.extend(split for split, _ in found)
+            counts = [merge_counts([*counts, *(counted for _, counted in found)])]
         draft = draft_vocabulary(counts[0], stop_words, terms, phrases, common_words, max_words)
-        del split
+        del found
         parts = list(pool.map(draft.encode_forms, (forms.pop(0) for _ in range(len(forms)))))
     uses = np.sum([np.bincount(part.words, minlength=len(draft)) for part in parts], axis=0)
     vocabulary, numbers = settle_vocabulary(draft, uses)
     for part in parts:
         part.words[:] = numbers[part.words]
     return vocabulary, join_tokens(parts)
+
+
+def _split_and_count(batch: pl.DataFrame) -> tuple[Forms, Counts]:
+    forms = split_documents(batch)
+    return forms, count_forms(forms)
 
 
 def _in_groups(frames: Iterator[pl.DataFrame], size: int) -> Iterator[list[pl.DataFrame]]:
