@@ -51,7 +51,7 @@ def conditionals(sampler, words, old_topics, was_own):
     return weights / weights.sum((1, 2), keepdims=True), weights.sum((1, 2))
 
 
-@pytest.mark.parametrize("topics", [1, 3, LANES - 1, LANES, LANES + 1, 2 * LANES, 3 * LANES - 2])
+@pytest.mark.parametrize("topics", [1, 3, LANES - 1, LANES, LANES + 1, 2 * LANES, 3 * LANES - 2, 5 * LANES])
 def test_single_draws_follow_the_stated_conditional(topics):
     rng = np.random.default_rng(topics)
     sampler = random_sampler(rng, 16_000, topics)

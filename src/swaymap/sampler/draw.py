@@ -22,7 +22,6 @@ from swaymap.sampler.vectors import (
     splat,
     store,
     transpose,
-    with_topic,
 )
 
 LONG_DOCUMENT = 512  # tokens
@@ -91,9 +90,11 @@ def draw_documents(
     width, first_token, last_token = len(columns) * LANES, starts[first], np.uint64(len(words) - 1)
 
     # For each document in flight.
-    own, lane_totals, lane_columns, by_lane = local_rows(columns), local_rows((0,)), local_rows((0,)), local_rows((0,))
-    token_of, end_of, sources_of = local_lanes(np.uint64), local_lanes(np.uint64), local_lanes(np.uint64)
-    lane_of, own_mass, topical = local_lanes(np.uint32), local_lanes(np.float32), local_lanes(np.float32)
+    own, lent = local_rows(columns), local_rows(columns)
+    lane_totals, lane_columns, by_lane = local_rows((0,)), local_rows((0,)), local_rows((0,))
+    token_of, end_of = local_lanes(np.uint64), local_lanes(np.uint64)
+    word_of, old_of, lane_of = local_lanes(np.uint32), local_lanes(np.uint32), local_lanes(np.uint32)
+    own_mass, own_of_old, topical = local_lanes(np.float32), local_lanes(np.float32), local_lanes(np.float32)
     for_lane, for_column, for_origin = local_lanes(np.float32), local_lanes(np.float32), local_lanes(np.float32)
     sums_so_far = local_rows(columns)  # one row is used, and the compiler keeps that in registers
     for turn in range(LANES):
@@ -103,13 +104,15 @@ def draw_documents(
 
     def admit(document: int, at: int) -> None:
         begin, end = starts[document], starts[document + 1]
-        token_of[at], end_of[at], sources_of[at] = begin, end, borrowed_row[document]
+        token_of[at], end_of[at] = begin, end
+        sources, coming_sources = borrowed_row[document], borrowed_row[min(document + 2, stop - 1)]
         sums, own_tokens = splat(0), 0
         for column in range(0, width, LANES):
             store(own, at, column, load(habit, document, column))
+            store(lent, at, column, load(borrowed, sources, column))
             sums = sums + load(habit, document, column)
             prefetch(habit, document + 2, column)
-            prefetch(borrowed, sources_of[at], column)
+            prefetch(borrowed, coming_sources, column)
             prefetch(weights, words[begin], column)
         # Sixteen interleaved readers defeat the processor's own prefetching.
         for coming in range(begin + _AHEAD, end + _AHEAD, LANES):
@@ -126,10 +129,10 @@ def draw_documents(
         own_mass[at] = lane_sum(sums) + np.float32(own_tokens)
 
     def copy(source: int, at: int) -> None:
-        token_of[at], end_of[at] = token_of[source], end_of[source]
-        sources_of[at], own_mass[at] = sources_of[source], own_mass[source]
+        token_of[at], end_of[at], own_mass[at] = token_of[source], end_of[source], own_mass[source]
         for column in range(0, width, LANES):
             store(own, at, column, load(own, source, column))
+            store(lent, at, column, load(lent, source, column))
 
     while True:
         # Take each document's next token out of its counts, and let a new document replace each finished one.
@@ -146,8 +149,16 @@ def draw_documents(
                 admit(waiting, turn)
                 waiting += 1
             token = token_of[at]
-            own[at, topics[token]] -= np.float32(is_own[token])
-            own_mass[at] -= np.float32(is_own[token])
+            word, old, was_own = words[token], topics[token], np.float32(is_own[token])
+            word_of[at], old_of[at] = word, old
+            own_of_old[at], own_mass[at] = own[at, old] - was_own, own_mass[at] - was_own
+            if left_out is None:
+                without = (weights[word, old] - np.float32(1) + prior) * rescale[old]
+            else:
+                without = left_out[token - np.uint64(first_token)]
+            # The table is shared and still counts the token, so until it is weighed the document makes up for that.
+            lent_of_old = own_mass[at] * lent[at, old]
+            own[at, old] = (own_of_old[at] + lent_of_old) * (without / (weights[word, old] + prior)) - lent_of_old
             following = words[min(token + np.uint64(1), last_token)]
             for column in range(0, width, LANES):
                 prefetch(weights, following, column)
@@ -171,18 +182,13 @@ def draw_documents(
 
         # Weigh the topics, and draw one within each lane.
         for at in range(np.uint64(turns)):
-            token, mass, sources = token_of[at], splat(own_mass[at]), sources_of[at]
-            word, old = words[token], topics[token]
-            if left_out is None:
-                without = (weights[word, old] - np.float32(1) + prior) * rescale[old]
-            else:
-                without = left_out[token - np.uint64(first_token)]
-            sums = splat(0)
+            word, mass, sums = word_of[at], splat(own_mass[at]), splat(0)
             for column in range(0, width, LANES):
-                of_word = with_topic(load(weights, word, column) + splat(prior), column, old, without)
-                of_document = load(own, at, column) + mass * load(borrowed, sources, column)
+                of_word = load(weights, word, column) + splat(prior)
+                of_document = load(own, at, column) + mass * load(lent, at, column)
                 sums = sums + of_word * (of_document * load(scales, 0, column))
                 store(sums_so_far, 0, column, sums)
+            own[at, old_of[at]] = own_of_old[at]
             goal, drawn = sums * splat(for_column[at]), splat(0)
             for column in range(0, width - LANES, LANES):
                 drawn = if_at_most(load(sums_so_far, 0, column), goal, drawn + splat(LANES), drawn)
@@ -196,10 +202,10 @@ def draw_documents(
             sums = sums + load(by_lane, lane, 0)
             store(by_lane, lane, 0, sums)
         store(topical, 0, 0, sums)
-        goal, drawn = load(for_lane, 0, 0) * sums, splat(0)
-        for lane in range(LANES - 1):
-            drawn = if_at_most(load(by_lane, lane, 0), goal, drawn + splat(1), drawn)
-        store(by_lane, 0, 0, drawn)
+        goal, passed, more = load(for_lane, 0, 0) * sums, splat(0), splat(0)
+        for lane in range(LANES - 1):  # two counts take turns, which halves the wait
+            passed, more = more, if_at_most(load(by_lane, lane, 0), goal, passed + splat(1), passed)
+        store(by_lane, 0, 0, passed + more)
         for turn in range(LANES):
             lane_of[turn] = np.int32(by_lane[0, turn])
 
@@ -208,7 +214,7 @@ def draw_documents(
             token, own_total = token_of[at], own_mass[at]
             topic = min(np.uint32(np.int32(lane_columns[at, lane_of[at]]) + lane_of[at]), last_topic)
             total = topical[at] + own_total * repeated[token]
-            either = own[at, topic] + own_total * borrowed[sources_of[at], topic]
+            either = own[at, topic] + own_total * lent[at, topic]
             stays = for_origin[at] * total * either < topical[at] * own[at, topic]
             topics[token], is_own[token] = topic, stays
             if len(surprise):

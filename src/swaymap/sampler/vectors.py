@@ -123,19 +123,6 @@ def splat(_typing: Any, value: Any) -> Any:
 
 
 @intrinsic
-def with_topic(_typing: Any, values: Any, column: Any, topic: Any, replacement: Any) -> Any:
-    """The values of the topics from `column` on, with that of `topic` replaced if it is among them."""
-
-    def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        topics = builder.add(_splat(builder, args[1]), ir.Constant(_INTEGERS, list(range(LANES))))
-        return builder.select(
-            builder.icmp_signed("==", topics, _splat(builder, args[2])), _splat(builder, args[3]), args[0]
-        )
-
-    return vector(vector, types.int32, types.int32, types.float32), build
-
-
-@intrinsic
 def lane_sum(_typing: Any, values: Any) -> Any:
     def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         kind = ir.FunctionType(ir.FloatType(), [ir.FloatType(), _FLOATS])
@@ -155,6 +142,13 @@ def if_at_most(_typing: Any, values: Any, limits: Any, then: Any, otherwise: Any
     return vector(vector, vector, vector, vector), build
 
 
+# Rows that differ in one bit exchange halves, by shuffles that are single instructions: within fours, then of fours.
+_EXCHANGES = {
+    bit: [[four + half + lane for four in range(0, LANES, 4) for lane in lanes] for half in (0, 2)]
+    for bit, lanes in {1: (0, LANES, 1, LANES + 1), 2: (0, 1, LANES, LANES + 1)}.items()
+} | {bit: [[lane for lane in range(2 * LANES) if lane & 4 == half] for half in (0, 4)] for bit in (4, 8)}
+
+
 @intrinsic
 def transpose(_typing: Any, square: Any, result: Any) -> Any:
     """result[:] = square.T, for tables of LANES by LANES."""
@@ -164,13 +158,12 @@ def transpose(_typing: Any, square: Any, result: Any) -> Any:
             place = (context.get_constant(types.intp, index) for index in (row, 0))
             return _cell(context, builder, signature.args[array], args[array], *place)
 
-        half = LANES // 2
-        zips = [[lane // 2 + start + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
         rows = [builder.load(address(0, row), align=4, typ=_FLOATS) for row in range(LANES)]
-        for _ in range(4):  # four perfect shuffles swap the four bits of the row with those of the lane
-            rows = [_shuffle(builder, rows[row], rows[row + half], lanes) for row in range(half) for lanes in zips]
-        for row, values in enumerate(rows):
-            builder.store(values, address(1, row), align=4)
+        for bit, patterns in _EXCHANGES.items():
+            for row in (row for row in range(LANES) if not row & bit):
+                rows[row], rows[row + bit] = [_shuffle(builder, rows[row], rows[row + bit], each) for each in patterns]
+        for row, values in enumerate(rows):  # the first two steps leave the middle rows of each four swapped
+            builder.store(values, address(1, row - row % 4 + (0, 2, 1, 3)[row % 4]), align=4)
 
     return types.void(square, result), build
 
