@@ -68,14 +68,10 @@ def _input_rows(corpus: Path, folder: Path) -> Iterator[Row]:
     yield "`fit`", ["fit", corpus, "-o", model], lambda: swaymap.fit(read()).save(model)
     yield "`evaluate`", ["evaluate", corpus], lambda: swaymap.evaluate(read())
     links = read().links.filter(pl.col("source").rank("dense") <= ASKED)
-    links.select("source", "target", label=pl.int_range(pl.len()) % 2).write_parquet(
-        labels
-    )  # only their number matters
-    yield (
-        "`evaluate --labels`",
-        ["evaluate", corpus, "--labels", labels],
-        lambda: swaymap.evaluate_links(read(), labels),
-    )
+    made_up = pl.int_range(pl.len()) % 2  # only their number matters
+    links.select("source", "target", label=made_up).write_parquet(labels)
+    words = ["evaluate", corpus, "--labels", labels]
+    yield "`evaluate --labels`", words, lambda: swaymap.evaluate_links(read(), labels)
 
 
 def _question_rows(corpus: Path, folder: Path) -> Iterator[Row]:
