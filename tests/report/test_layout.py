@@ -49,7 +49,15 @@ def test_an_order_is_kept():
 
 def test_an_arrow_goes_round_a_node_and_stops_before_a_label():
     spots = [Spot(50, 300, True), Spot(250, 285, True), Spot(450, 300, False), Spot(450, 600, False)]
-    blocked, from_below = route(spots, np.full(4, 15.0), [["a long name"]] * 4, np.array([(0, 2), (3, 2)]))
+    blocked, from_below = route(spots, np.full(4, 15.0), [["a long name"]] * 4, np.array([(0, 2), (3, 2)]), WIDE)
     assert abs(300 - 400 * blocked.bend / 2 - 285) > 15  # the middle of the curve misses the circle there
     assert blocked.stop == 0
     assert from_below.stop >= 15 + LINE
+
+
+@pytest.mark.parametrize("edge", [(0, 2), (2, 0)])
+def test_an_arrow_along_the_border_bends_inward(edge):
+    spots = [Spot(x, WIDE.height - 20, True) for x in (50, 250, 450)]
+    (arrow,) = route(spots, np.full(3, 15.0), [["a long name"]] * 3, np.array([edge]), WIDE)
+    run = spots[edge[1]].x - spots[edge[0]].x
+    assert run * arrow.bend > 0  # the middle of the curve lies above its ends

@@ -112,8 +112,10 @@ def place(
     return spots
 
 
-def route(spots: list[Spot | None], radii: np.ndarray, labels: list[list[str]], edges: np.ndarray) -> list[Route]:
-    """Bend each arrow so that it runs over the fewest circles and labels, and keep its head clear of its own label."""
+def route(
+    spots: list[Spot | None], radii: np.ndarray, labels: list[list[str]], edges: np.ndarray, canvas: Canvas
+) -> list[Route]:
+    """Bend each arrow to stay on the canvas and cross the fewest circles and labels. Keep its head off its label."""
     x, y, above = np.array([spot or (-1e3, -1e3, False) for spot in spots], np.float32).T
     half_heights = LINE / 2 * np.array([len(lines) for lines in labels], np.float32)
     half_widths = np.array([text_width(lines) / 2 for lines in labels], np.float32)
@@ -128,6 +130,8 @@ def route(spots: list[Spot | None], radii: np.ndarray, labels: list[list[str]], 
     on_label = (across < half_widths) & (np.abs(down - label_drops) < half_heights)
     others = (edges[:, :, None] != np.arange(len(x))).all(axis=1)
     cost = 3 * (on_circle.any(axis=2) & others[:, None]).sum(axis=2) + on_label.sum(axis=(2, 3)) / 2
+    outside = (curves.real < 0) | (curves.real > canvas.width) | (curves.imag < 0) | (curves.imag > canvas.height)
+    cost += 4 * outside.sum(axis=2)
     # Two arrows between the same nodes keep apart only if both bend the same way.
     is_mutual = (edges[:, None] == edges[:, ::-1]).all(axis=2).any(axis=1)
     bend = choices[(cost + 3 * np.abs(choices) + 99 * np.outer(is_mutual, choices < 0)).argmin(axis=1)]

@@ -75,7 +75,8 @@ def draw_map(
         _spots(among, edges, radii, labels, when if ordered else None, canvas)
         for among, canvas in ((np.arange(len(rows)), WIDE), (on_phone, NARROW))
     )
-    for arrow, *both in zip(every, *(route(spots, radii, labels, ends) for spots in (wide, narrow)), strict=True):
+    routes = route(wide, radii, labels, ends, WIDE), route(narrow, radii, labels, ends, NARROW)
+    for arrow, *both in zip(every, *routes, strict=True):
         arrow["routes"] = both
     dated = when[when >= 0]
     first, last = (int(np.floor(dated.min())), int(np.ceil(dated.max()))) if len(dated) else (0, 0)
