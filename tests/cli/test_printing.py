@@ -44,3 +44,7 @@ def test_progress_in_a_log_gives_the_time_left(capsys, monkeypatch):
 def test_a_negative_interval_has_no_dash(capsys):
     show(pl.DataFrame({"gain_low": [-0.2], "gain_high": [-0.1]}))
     assert capsys.readouterr().out.splitlines()[::2] == ["        gain 90%", "-0.200 to -0.100"]
+
+
+def test_what_rounds_to_zero_has_no_sign():
+    assert [printing.as_text(value) for value in (-1e-7, -0.0, -1e-6)] == ["0.000000", "0", "-0.000001"]

@@ -137,7 +137,7 @@ def column_text(column: pl.Series) -> list[str]:
 def _decimal(value: float) -> str:
     """About three digits, and never an exponent, whose minus would be lost in an interval."""
     size = abs(value)
-    return f"{value:.{next((decimals for least, decimals in _DECIMALS if size >= least), 0)}f}"
+    return f"{value:z.{next((decimals for least, decimals in _DECIMALS if size >= least), 0)}f}"
 
 
 def _columns(frame: pl.DataFrame) -> Iterator[tuple[list[str], bool]]:
