@@ -67,6 +67,14 @@ def test_a_workbook_holds_a_table_on_each_sheet(tmp_path):
     assert network.links.rows() == [("2", "1", None, 0.5)]
 
 
+def test_documents_that_were_passed_over_point_to_the_remedy(save, tmp_path):
+    save("id,Said\na,x\nb,y\n", "posts.csv")
+    save("source,target\nb,a\n", "links.csv")
+    with pytest.raises(SwaymapError, match=r"no documents.*posts\.csv.*--column text=NAME"):
+        read(tmp_path)
+    assert len(read(tmp_path, columns={"text": "Said"}).links) == 1
+
+
 def test_labels_never_become_links(save, tmp_path):
     paths = [save("id,text\na,x\nb,y\n", "documents.csv"), save("source,target,label\nb,a,1\n", "Links.CSV")]
     paths.append(save("source,target,label\na,b,1\n", "labels.csv"))

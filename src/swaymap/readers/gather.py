@@ -17,7 +17,7 @@ from swaymap.readers.table import Table
 from swaymap.readers.tables import TableReader
 
 _TABLE_FILE = re.compile(r"(?i)\.(parquet|pq|[ct]sv|tab|txt|jsonl?|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zst))?$")
-_IGNORED = "other files and sheets, not read"
+IGNORED = "other files and sheets, not read"
 
 Loader = Callable[[Source, Collection[str]], list[Table]]
 
@@ -41,7 +41,7 @@ class Gatherer:
         # Labels and results have a source and a target too. Beside a table that is called links, they are not links.
         for table, role in self.unnamed_ties:
             if role in self.named:
-                self.harvest.notes[f"{_IGNORED}: {Path(table.name).name}"] += 1
+                self.harvest.notes[f"{IGNORED}: {Path(table.name).name}"] += 1
             else:
                 self.add_table(table, role)
 
@@ -53,7 +53,7 @@ class Gatherer:
         for role, source in tables:
             self._add_file(source, role)
         if tables:
-            self.harvest.notes[_IGNORED] += len(files) - len(tables)
+            self.harvest.notes[IGNORED] += len(files) - len(tables)
             return
         skipped = []
         for place, source in files.items():
@@ -64,7 +64,7 @@ class Gatherer:
         if len(skipped) == len(files):
             raise SwaymapError(f"{folder} holds no documents table and no export that swaymap knows.")
         if skipped:
-            self.harvest.notes[f"{_IGNORED}: {', '.join(skipped[:5])}{'...' if skipped[5:] else ''}"] += len(skipped)
+            self.harvest.notes[f"{IGNORED}: {', '.join(skipped[:5])}{'...' if skipped[5:] else ''}"] += len(skipped)
 
     def _add_file(self, source: Source, role: str | None = None, in_folder: bool = False) -> None:
         """`role` is the table that the file must be. A file `in_folder` is there by chance, and may be anything."""
@@ -86,7 +86,7 @@ class Gatherer:
             read = [self._add_sheet(table, name, False, True) for table, name in zip(tables, named, strict=True)]
         if not any(read):
             raise UnrecognisedError(f"No sheet of {source} has the columns of a table. Name them with --column.")
-        self.harvest.notes[_IGNORED] += read.count(False)
+        self.harvest.notes[IGNORED] += read.count(False)
 
     def _add_sheet(self, table: Table, named: str | None, certain: bool, by_chance: bool) -> bool:
         if named in (None, "documents") and add_exported_table(table, self.harvest):

@@ -13,7 +13,7 @@ from swaymap.network.network import Network
 from swaymap.readers.aliases import apply_aliases, read_aliases
 from swaymap.readers.assemble import assemble
 from swaymap.readers.columns import Columns
-from swaymap.readers.gather import Gatherer, Loader
+from swaymap.readers.gather import IGNORED, Gatherer, Loader
 from swaymap.readers.grids import load_tables
 from swaymap.readers.harvest import Harvest, Progress
 from swaymap.readers.single import frame_table, is_path, read_table
@@ -112,7 +112,9 @@ def _network(harvest: Harvest, reader: TableReader, aliases: Mapping[str, str | 
     tables = assemble(harvest)
     if "documents" not in tables or tables["documents"].is_empty():
         counted = "".join(f" {phrase.capitalize()}: {count:,}." for phrase, count in (+harvest.notes).items())
-        raise SwaymapError(f"There are no documents in {where}.{counted}")
+        passed_over = any(phrase.startswith(IGNORED) for phrase in +harvest.notes)
+        hint = " If they are in one of those, name its columns, as in --column text=NAME." if passed_over else ""
+        raise SwaymapError(f"There are no documents in {where}.{counted}{hint}")
     network = build_network(harvest.notes, **tables)
     if not aliases:
         return network
