@@ -91,6 +91,14 @@ def test_a_search_is_paged_and_expanded_both_ways(api, tmp_path, capsys):
     assert KEY not in f"{capsys.readouterr()} {[path for path, _ in api.requests]} {stored}"
 
 
+def test_the_environment_names_a_mirror_for_the_command_and_for_python(api, tmp_path, monkeypatch):
+    monkeypatch.setattr("swaymap.readers.fetch.ADDRESS", f"{api.address}/default")
+    monkeypatch.setenv("OPENALEX_BASE_URL", api.address)
+    main(["fetch", "openalex", "Classic", "--citing", "0", "-o", str(tmp_path / "command")])
+    fetch_openalex("Classic", tmp_path / "python", citing=0)
+    assert {urlsplit(path).path for path, _ in api.requests} == {"/works"}
+
+
 def test_expansion_takes_the_most_cited_first(api, tmp_path):
     network = fetch_openalex("Tides", tmp_path, works=150, cited=1, citing=0, address=api.address)
     assert (len(network.documents), network.documents["title"][-1]) == (151, "Classic 1000")

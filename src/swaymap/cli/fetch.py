@@ -24,7 +24,7 @@ def openalex(
     cited: int = 1000,
     citing: int = 1000,
     max_cost: float = 1.0,
-    base_url: Annotated[str | None, Parameter(env_var="OPENALEX_BASE_URL")] = None,
+    base_url: str | None = None,
 ) -> None:
     """Make a network of the works of a search, author or venue, and of their neighbours by citation.
 
@@ -51,10 +51,9 @@ def openalex(
     max_cost
         Stop once the requests have cost so many dollars of the daily budget.
     base_url
-        The address of the API, for a mirror or proxy.
+        The address of the API, for a mirror or proxy. By default, the environment variable OPENALEX_BASE_URL if set.
     """
     from swaymap.readers.fetch import fetch_openalex
-    from swaymap.readers.openalex_api import ADDRESS
 
     with progress() as report:
         network = fetch_openalex(
@@ -67,7 +66,7 @@ def openalex(
             cited=cited,
             citing=citing,
             max_cost=max_cost,
-            address=base_url or ADDRESS,
+            address=base_url,
             progress=report,
         )
     print_health(network)

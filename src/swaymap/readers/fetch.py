@@ -40,7 +40,7 @@ def fetch_openalex(
     citing: int = 1000,
     max_cost: float = 1.0,
     key: str | None = None,
-    address: str = ADDRESS,
+    address: str | None = None,
     progress: Progress | None = None,
 ) -> Network:
     """Download a citation network, write its tables to `folder` and return it. A second call resumes the first.
@@ -62,12 +62,15 @@ def fetch_openalex(
         Stop once this call's requests have cost so many dollars of the daily budget.
     key
         The API key. The default is the environment variable OPENALEX_API_KEY.
+    address
+        A mirror or proxy of the API. The default is the environment variable OPENALEX_BASE_URL, else OpenAlex itself.
     """
     if works < 1 or min(cited, citing) < 0 or not max_cost > 0:
         raise SwaymapError("--works and --max-cost must be above 0, and --cited and --citing 0 or more.")
     folder = Path(folder)
     check_folder(folder)
     key = (key or os.environ.get(KEY_VARIABLE, "")).strip()
+    address = address or os.environ.get("OPENALEX_BASE_URL") or ADDRESS
     download = _Download(Client(folder / "openalex", address, key, max_cost), progress)
     try:
         download.pages("Fetching hits", _selection(download.client, query, author, venue, filter), works)
