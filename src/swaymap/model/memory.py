@@ -58,7 +58,7 @@ def sway_need(corpus: Corpus, document_words: sp.csr_array, is_spread: bool = Fa
     if not is_spread:
         # Linked documents share about a fifth of the shorter one's words.
         shared = np.minimum(distinct[output[is_link]], distinct[target[is_link]]).sum() / 5
-        fixed += 19.0 * document_words.data.sum() + 8.0 * shared
+        fixed += 17.0 * document_words.data.sum() + 6.0 * shared - 8.0 * document_words.nnz  # those are set aside
         rows += documents + np.count_nonzero(np.bincount(output[~corpus.is_act_tie]))
     return Need(float(fixed), 4.0 * float(rows))
 
