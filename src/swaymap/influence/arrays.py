@@ -41,7 +41,7 @@ def cells(matrix: sp.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.nda
     if not len(rows):
         return np.zeros(0)
     matrix.sum_duplicates()  # sorted rows are searched by bisection
-    return matrix[rows, columns]
+    return matrix[rows.copy(), columns.copy()]  # SciPy rejects the array that Polars makes of several chunks
 
 
 def column(matrix: sp.csr_array, number: int) -> np.ndarray:
