@@ -153,7 +153,11 @@ def _parquet(frame: pl.DataFrame) -> bytes:
 
 def _write_table(file: IO[bytes], table: TableInParts) -> None:
     rows = register_io_source(lambda *_: iter(table.parts), schema=table.schema)
-    rows.sink_parquet(file, compression="lz4", statistics=False, row_group_size=table.group_rows)
+    # Within Polars the main thread would get Ctrl-C twice, and the second would keep the file from being closed.
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(
+            rows.sink_parquet, file, compression="lz4", statistics=False, row_group_size=table.group_rows
+        ).result()
 
 
 def _read_member(archive: zipfile.ZipFile, name: str, form: str) -> Any:

@@ -1,3 +1,5 @@
+import signal
+import time
 import zipfile
 
 import numpy as np
@@ -7,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 import swaymap
 from swaymap import SwaymapError
-from swaymap.archive import read_archive, write_archive
+from swaymap.archive import TableInParts, read_archive, write_archive
 from tests.influence.handmade import random_model
 
 
@@ -78,3 +80,17 @@ def test_a_failed_save_leaves_the_old_file_whole(saved):
 def test_bytes_and_json_come_back(tmp_path):
     write_archive(tmp_path / "file", "tagger", 1, {"weights": b"\0\1", "options": {"size": np.int32(3)}})
     assert read_archive(tmp_path / "file", "tagger", 2) == {"weights": b"\0\1", "options": {"size": 3}}
+
+
+def test_ctrl_c_amid_a_table_in_parts_is_an_interruption_and_leaves_no_file(tmp_path):
+    frame = pl.DataFrame({"a": [1]})
+
+    def parts():
+        yield frame
+        signal.raise_signal(signal.SIGINT)
+        time.sleep(0.2)
+        yield frame
+
+    with pytest.raises(KeyboardInterrupt):
+        write_archive(tmp_path / "a.zip", "test", 1, {"table": TableInParts(frame.schema, 1, parts())})
+    assert not list(tmp_path.iterdir())
