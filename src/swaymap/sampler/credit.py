@@ -13,7 +13,7 @@ from swaymap.sampler.repeats import Repeats
 from swaymap.sampler.vectors import LANES, kernel, lane_sum, load, prefetch, splat, store
 
 TOPICS_KEPT = 5  # for each tie; the rest of its strength is spread over these
-_AHEAD, _ONE = np.uint64(6), np.uint64(1)  # ties; a signed index would be checked for wrapping round
+_AHEAD, _ONE = np.uint64(20), np.uint64(1)  # ties; a signed index would be checked for wrapping round
 
 
 class Sources(NamedTuple):
