@@ -14,6 +14,7 @@ import swaymap
 from benchmarks.timing import THREADS, Cost, run_python, run_swaymap
 
 SWEEPS = 200
+CORPORA = ("hepth", "r-devel", "congress-2020")
 # An empty list of features leaves those of the named processor, and not the host's.
 TARGETS = {"AVX2 only": "haswell", "generic": "generic"} if platform.machine() == "x86_64" else {"generic": "generic"}
 
@@ -30,9 +31,7 @@ def speed(corpora: Path) -> None:
         part(corpora)
 
 
-def against_script(
-    corpora: Path, names: Sequence[str] = ("hepth", "r-devel", "congress-2020"), topic_counts: Sequence[int] = (50, 200)
-) -> None:
+def against_script(corpora: Path, names: Sequence[str] = CORPORA, topic_counts: Sequence[int] = (50, 200)) -> None:
     for topics, name in product(topic_counts, names):
         ours = timed_fit(corpora / name, topics, THREADS)
         theirs = run_python(Path(__file__).with_name("lda_script.py"), corpora / name, topics, SWEEPS, THREADS)
@@ -42,7 +41,7 @@ def against_script(
         )
 
 
-def threads(corpora: Path, names: Sequence[str] = ("hepth", "r-devel"), topic_counts: Sequence[int] = (50,)) -> None:
+def threads(corpora: Path, names: Sequence[str] = CORPORA, topic_counts: Sequence[int] = (50, 200)) -> None:
     from benchmarks.sampler import sampling_rate
 
     for name, topics in product(names, topic_counts):
