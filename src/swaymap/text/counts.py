@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from swaymap.text.split import Forms, rows_of_items
+from swaymap.text.split import Forms, rows_of_items, split_documents
 from swaymap.text.stop_words import ENGLISH
 
 # Two characters with a letter among them, or one that is a word in itself.
@@ -17,6 +17,11 @@ _PAIR_FLOOR = 3  # rarer pairs in a batch are forgotten, or pairs would outweigh
 class Counts(NamedTuple):
     words: pl.DataFrame  # word, count, documents (exact up to 2)
     pairs: pl.DataFrame  # first, second, count
+
+
+def split_and_count(batch: pl.DataFrame) -> tuple[Forms, Counts]:
+    forms = split_documents(batch)
+    return forms, count_forms(forms)
 
 
 def count_forms(forms: Forms) -> Counts:

@@ -1,7 +1,8 @@
 """Choosing a vocabulary for a corpus, and encoding the corpus with it.
 
-The steps are separate so that shards can be counted and encoded apart: `count_forms` on each batch, `merge_counts`,
-`draft_vocabulary`, `Vocabulary.encode_forms` on each batch, and `settle_vocabulary` on the summed word counts.
+The steps are separate so that shards can be counted and encoded apart: `split_and_count` on each batch,
+`merge_counts`, `draft_vocabulary`, `Vocabulary.encode_forms` on each batch, and `settle_vocabulary` on the summed
+word counts.
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,8 +12,8 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from swaymap.text.counts import WORDLIKE, Counts, count_forms, merge_counts
-from swaymap.text.split import Forms, batches, fold_case, spell, split_documents
+from swaymap.text.counts import WORDLIKE, Counts, merge_counts, split_and_count
+from swaymap.text.split import Forms, batches, fold_case, spell
 from swaymap.text.stop_words import stop_words_of
 from swaymap.text.vocabulary import Tokens, Vocabulary, join_tokens, singular_phrases
 
@@ -48,7 +49,7 @@ def tokenize(
     forms, counts = list[Forms](), list[Counts]()
     with ThreadPoolExecutor(threads) as pool:
         for group in _in_groups(batches(documents), 8):  # each group's counts are merged before the next is split
-            found = list(pool.map(_split_and_count, group))
+            found = list(pool.map(split_and_count, group))
             forms.extend(split for split, _ in found)
             counts = [merge_counts([*counts, *(counted for _, counted in found)])]
         draft = draft_vocabulary(counts[0], stop_words, terms, phrases, common_words, max_words)
@@ -59,11 +60,6 @@ def tokenize(
     for part in parts:
         part.words[:] = numbers[part.words]
     return vocabulary, join_tokens(parts)
-
-
-def _split_and_count(batch: pl.DataFrame) -> tuple[Forms, Counts]:
-    forms = split_documents(batch)
-    return forms, count_forms(forms)
 
 
 def _in_groups(frames: Iterator[pl.DataFrame], size: int) -> Iterator[list[pl.DataFrame]]:

@@ -15,8 +15,8 @@ from swaymap.sampler.habits import TopicPrior
 from swaymap.sampler.randomness import stream_key
 from swaymap.sampler.shard import Shard, ShardTies
 from swaymap.sampler.words import PlainWords
-from swaymap.text.counts import Counts, count_forms, merge_counts
-from swaymap.text.split import Forms, split_documents
+from swaymap.text.counts import Counts, merge_counts, split_and_count
+from swaymap.text.split import Forms
 from swaymap.text.vocabulary import Tokens, Vocabulary, join_tokens
 
 
@@ -55,8 +55,9 @@ class Part:
         self.counts = [merge_counts(self.counts)]
 
     def _split(self, batch: pl.DataFrame) -> None:
-        self.forms.append(split_documents(batch))
-        self.counts.append(count_forms(self.forms[-1]))
+        forms, counts = split_and_count(batch)
+        self.forms.append(forms)
+        self.counts.append(counts)
         if len(self.counts) == 8:
             self.counts = [merge_counts(self.counts)]
 
