@@ -1,7 +1,7 @@
 """Whom to win over first: greedy cover of reverse-reachable sets, with the bounds of Tang et al. (SIGMOD 2018)."""
 
-from concurrent.futures import ThreadPoolExecutor
 from math import ceil, e, log, sqrt
+from operator import methodcaller
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from swaymap.influence.fitted import Fitted
 from swaymap.influence.flow import transitions
 from swaymap.influence.intervals import bounds
 from swaymap.influence.topics import find_topic
+from swaymap.threads import in_order
 
 if TYPE_CHECKING:
     from swaymap.influence.reverse_sets import ReverseSets
@@ -67,8 +68,7 @@ def choose_seeds(weights: sp.csr_array, k: int, spread: Literal["threshold", "ca
     choosing, checking = (ReverseSets(weights, spread, rng) for rng in generator(seed).spawn(2))
     rounds = ceil(1000 / choosing.users)
     while True:
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(ReverseSets.grow, (choosing, checking), (rounds, rounds)))
+        list(in_order(methodcaller("grow", rounds), (choosing, checking), threads=2))
         rows, hoped, ceiling = _cover_greedily(choosing, k)
         added = _newly_covered(checking, rows)
         covered = int(added.sum())
