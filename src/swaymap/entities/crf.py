@@ -4,14 +4,12 @@
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
 
 from swaymap.sampler.randomness import stream_key, uniform_pair
-from swaymap.sampler.vectors import LANES, aligned_zeros, intrinsic, kernel, load, padded, splat, store, vector
+from swaymap.sampler.vectors import LANES, aligned_zeros, kernel, load, over_root, padded, splat, store
 
 EPOCHS = 20
 _LEAST_STEPS = 5_000  # a handful of examples needs more passes
@@ -202,18 +200,6 @@ def _step(values: np.ndarray, squares: np.ndarray, rows: np.ndarray, slopes: np.
         slope = load(slopes, at, lane)
         for row in rows:
             square = load(squares, row, lane) + slope * slope
-            change = _over_root(splat(np.float32(rate)) * slope, square + splat(np.float32(0.1)))
+            change = over_root(splat(np.float32(rate)) * slope, square + splat(np.float32(0.1)))
             store(squares, row, lane, square)
             store(values, row, lane, load(values, row, lane) - change)
-
-
-@intrinsic
-def _over_root(_typing: Any, values: Any, squares: Any) -> Any:
-    """`values / sqrt(squares)`, for vectors."""
-
-    def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(args[1].type, [args[1].type])
-        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32")
-        return builder.fdiv(args[0], builder.call(root, [args[1]]))
-
-    return vector(vector, vector), build

@@ -133,6 +133,18 @@ def lane_sum(_typing: Any, values: Any) -> Any:
 
 
 @intrinsic
+def over_root(_typing: Any, values: Any, squares: Any) -> Any:
+    """`values / sqrt(squares)`, for vectors."""
+
+    def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(args[1].type, [args[1].type])
+        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32")
+        return builder.fdiv(args[0], builder.call(root, [args[1]]))
+
+    return vector(vector, vector), build
+
+
+@intrinsic
 def if_at_most(_typing: Any, values: Any, limits: Any, then: Any, otherwise: Any) -> Any:
     """Lane by lane, `then` where the value does not pass its limit."""
 
