@@ -113,7 +113,6 @@ def test_stop_words_and_social_smoothing_act_and_are_recorded(network):
         ({"model": "paper", "social": 1}, "default model"),
         ({"model": "paper", "feedback": "marks.csv"}, "default model"),
         ({"model": "paper", "cluster": "local"}, "default model"),
-        ({"knowledge": {"Sky": ["star"]}, "cluster": "local"}, "concept tree"),
     ],
 )
 def test_bad_options_are_named(network, options, message):

@@ -7,22 +7,25 @@ import polars as pl
 import pytest
 
 import swaymap
-from swaymap.model.cluster.changes import Changes, Tally
+from swaymap.influence.concepts import find_concept
+from swaymap.model.cluster.changes import Changes
 from swaymap.model.cluster.texts import cluster_texts
 from swaymap.model.corpus import Corpus
+from swaymap.model.guide import Guide
 from swaymap.model.options import Options
 from swaymap.model.sway import SwayFit
 from swaymap.model.texts import Texts
 from swaymap.readers.scan import beside
 from swaymap.readers.write import write_tables
 from swaymap.sampler.words import PlainWords
-from tests.model.fits import assert_sound, documents, small_network
+from tests.knowledge.planted import FIELDS, TREE, planted
+from tests.model.fits import InterruptError, assert_sound, documents, interrupt_at, saved_bytes, small_network
 from tests.model.near import NearWorkers, use_near_workers, use_small_parts
 from tests.model.test_fit import ODD
 
 
 def texts_on(near, network, folder=None):
-    return cluster_texts(near, beside(network, folder), Corpus.of(network).is_original, ())
+    return cluster_texts(near, beside(network, folder), Corpus.of(network).is_original, (), ())
 
 
 def chain_of(corpus, texts):
@@ -60,6 +63,39 @@ def test_summed_changes_keep_the_counts_of_the_tokens(spread):
     np.testing.assert_array_equal(chain.words.totals, recount.totals)
 
 
+def test_summed_changes_keep_the_counts_of_a_trees_senses():
+    network, guide, near = planted(0)[0], Guide(TREE), NearWorkers(3)
+    corpus = Corpus.of(network)
+    texts = cluster_texts(near, beside(network, None), corpus.is_original, (), guide.terms())
+    with pytest.warns(UserWarning, match="never occur"):
+        words = guide.word_model(texts, 4)
+    SwayFit(corpus, texts, words, Options()).chain.advance(3, observe=False)
+    recount = np.zeros_like(words.tables.sense_counts)
+    for part in near.parts:
+        state, starts = part.shard.state, words.layout.sense_starts
+        has_senses = np.diff(starts)[state.words] > 0
+        np.add.at(recount, ((starts[state.words] + part.words.senses)[has_senses], state.topics[has_senses]), 1)
+    assert recount.any()
+    np.testing.assert_array_equal(words.tables.sense_counts, recount)
+    np.testing.assert_array_equal(words.totals, words.counts.sum(0))
+    np.testing.assert_array_equal(texts.word_uses(), words.counts.sum(1))
+
+
+@pytest.mark.filterwarnings("ignore:.*never occur")
+def test_a_tree_tells_meanings_apart_on_shards_and_resumes_there(monkeypatch, tmp_path):
+    use_near_workers(monkeypatch, 3)
+    network, fields = planted(0)
+    options = {"topics": 4, "sweeps": 120, "knowledge": TREE, "cluster": "near"}
+    unbroken, path = swaymap.fit(network, **options), tmp_path / "checkpoint"
+    uses = np.stack([find_concept(unbroken, f"field{field}").uses for field in range(FIELDS)], 1)
+    assert (uses.argmax(1) == fields)[network.documents["text"].str.contains("jaguar|python").to_numpy()].mean() > 0.9
+    with pytest.raises(InterruptError):
+        swaymap.fit(network, checkpoint=path, checkpoint_every=0, progress=interrupt_at(80), **options)
+    with pytest.warns(UserWarning, match="Resuming"):
+        resumed = swaymap.fit(network, checkpoint=path, **options)
+    assert saved_bytes(resumed, tmp_path) == saved_bytes(unbroken, tmp_path)
+
+
 def test_shards_are_even_and_have_streams_of_their_own(spread):
     _, texts, chain, shards = spread
     assert not len(texts.tokens.words)
@@ -69,9 +105,9 @@ def test_shards_are_even_and_have_streams_of_their_own(spread):
 
 @pytest.mark.parametrize("amount", [0, 127, 128, -128, 40_000])
 def test_narrow_types_lose_no_change(amount):
-    tally, words = Tally(20, 3), PlainWords(20, 3)
+    tally, words = PlainWords(20, 3), PlainWords(20, 3)
     tally.counts[19, 2] = amount
-    tally.take().add_to(words)
+    Changes.take(tally).add_to(words)
     assert words.counts[19, 2] == words.totals[2] == words.counts.sum() == amount
     assert not len(Changes.of(tally.counts).cells)
 

@@ -59,8 +59,8 @@ def chain(simulation):
     common = simulation.topic_words.group_by("topic", maintain_order=True).first()["word"].to_list()
     guide = Guide({"one": common[:3], "other": common[1:]})
     texts = local_texts(corpus.texts(), [], guide.terms())
-    word_model = partial(guide.word_model, texts.vocabulary, 5)
-    chain = PaperFit(corpus, texts.tokens, texts.document_words, word_model, Options("paper", threads=2)).chain
+    word_model = partial(guide.word_model, topics=5)
+    chain = PaperFit(corpus, texts, word_model, Options("paper", threads=2)).chain
     for _ in range(3):
         chain.advance(2, observe=True)
     return chain

@@ -9,9 +9,9 @@ import polars as pl
 from swaymap.influence.fitted import Fitted
 from swaymap.knowledge.read import read_knowledge
 from swaymap.model import knowledge
+from swaymap.model.texts import Texts
 from swaymap.sampler.tree import TreeWords
 from swaymap.sampler.words import PlainWords
-from swaymap.text.vocabulary import Tokens, Vocabulary
 
 FREE_TOPICS = 2  # beside the seeded ones, for what no heading covers
 
@@ -29,8 +29,8 @@ class Guide:
     def least_topics(self) -> int:
         return knowledge.seeded_topics(self.tree) + FREE_TOPICS
 
-    def word_model(self, vocabulary: Vocabulary, topics: int, tokens: Tokens) -> PlainWords:
-        return knowledge.tree_words(self.tree, vocabulary, tokens, topics)
+    def word_model(self, texts: Texts, topics: int) -> PlainWords:
+        return knowledge.tree_words(self.tree, texts.vocabulary, texts.word_uses(), topics)
 
     def annotate(self, fitted: Fitted, words: PlainWords, order: np.ndarray) -> None:
         """Give the model the tree's names and tables. Its topic t is the sampler's topic `order[t]`."""

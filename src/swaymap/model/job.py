@@ -32,7 +32,6 @@ from swaymap.sampler.chain import Chain, Estimates, Shortcuts
 from swaymap.sampler.paper import CHOICE_PRIOR
 from swaymap.sampler.team import Team
 from swaymap.sampler.words import PlainWords
-from swaymap.text.vocabulary import Tokens
 
 if TYPE_CHECKING:
     from swaymap.model.cluster.texts import ClusterTexts
@@ -61,8 +60,8 @@ class Job:
         self.options = Options(threads=threads, shortcuts=shortcuts or Shortcuts(), **options)
         if feedback is not None and self.options.model == "paper":
             raise SwaymapError("Feedback needs the default model: the paper's has no weights on links.")
-        if cluster is not None and (self.options.model == "paper" or knowledge is not None):
-            raise SwaymapError("A cluster fits only the default model, and without a concept tree.")
+        if cluster is not None and self.options.model == "paper":
+            raise SwaymapError("A cluster fits only the default model.")
         self.scan, self.cluster, self.checkpoint = scan, cluster, checkpoint
         self.progress: Progress = progress or (lambda *_: None)
         self.workers: Workers | None = None
@@ -146,13 +145,13 @@ class Job:
 
     def _texts(self) -> Texts:
         self.progress("Finding words", 0, 0)
+        terms = self.guide.terms() if self.guide else ()
         if self.workers is None:
-            terms = self.guide.terms() if self.guide else ()
             texts = local_texts(self.corpus.texts(), self.stop_words, terms, self.options.threads)
         else:
             from swaymap.model.cluster.texts import cluster_texts
 
-            texts = cluster_texts(self.workers, self.scan, self.corpus.is_original, self.stop_words)
+            texts = cluster_texts(self.workers, self.scan, self.corpus.is_original, self.stop_words, terms)
         if not texts.lengths().any():
             raise SwaymapError("The documents have no words to learn topics from: their texts are empty or stop words.")
         return texts
@@ -165,14 +164,12 @@ class Job:
         return count._replace(topics=max(count.topics, self.guide.least_topics())) if self.guide else count
 
     def _set_up(self, texts: Texts, topics: int) -> SwayFit | PaperFit:
-        def word_model(tokens: Tokens) -> PlainWords:
-            if self.guide:
-                return self.guide.word_model(texts.vocabulary, topics, tokens)
-            return PlainWords(len(texts.vocabulary), topics)
+        def word_model(sampled: Texts) -> PlainWords:
+            return self.guide.word_model(sampled, topics) if self.guide else PlainWords(len(sampled.vocabulary), topics)
 
         if self.options.model == "paper":
-            return PaperFit(self.corpus, texts.tokens, texts.document_words, word_model, self.options)
-        return SwayFit(self.corpus, texts, word_model(texts.tokens), self.options)
+            return PaperFit(self.corpus, texts, word_model, self.options)
+        return SwayFit(self.corpus, texts, word_model(texts), self.options)
 
     def _model(self, texts: Texts, words: PlainWords, found: Findings, diagnostics: dict[str, Any]) -> Model:
         """Number the topics from the largest, and put the model together."""

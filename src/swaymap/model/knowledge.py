@@ -11,7 +11,7 @@ from swaymap.sampler.tree import TreeWords
 from swaymap.sampler.words import WORD_PRIOR
 from swaymap.text.split import rows_of_items, spell
 from swaymap.text.stop_words import ENGLISH
-from swaymap.text.vocabulary import Tokens, Vocabulary
+from swaymap.text.vocabulary import Vocabulary
 
 MOST_SEEDED_TOPICS = 100
 _LEAST_CONCEPT_SHARE = 0.1
@@ -30,7 +30,7 @@ def seeded_topics(knowledge: Knowledge) -> int:
     return len(knowledge.concepts) if is_flat else 0
 
 
-def tree_words(knowledge: Knowledge, vocabulary: Vocabulary, tokens: Tokens, topics: int) -> TreeWords:
+def tree_words(knowledge: Knowledge, vocabulary: Vocabulary, word_uses: np.ndarray, topics: int) -> TreeWords:
     """The word model for the sampler. Says how many terms are of no use to it."""
     term_words = vocabulary.find(knowledge.terms["term"])
     if len(unused := knowledge.terms["term"].filter(term_words < 0).unique(maintain_order=True)):
@@ -42,8 +42,7 @@ def tree_words(knowledge: Knowledge, vocabulary: Vocabulary, tokens: Tokens, top
     headings = seeded_topics(knowledge)
     if headings > topics:
         warnings.warn(f"{headings} headings cannot name {topics} topics, so they are only concepts.", stacklevel=2)
-    counts = np.bincount(tokens.words, minlength=len(vocabulary))
-    return TreeWords(tree_prior(knowledge, term_words, counts, WORD_PRIOR, seeded=0 < headings <= topics), topics)
+    return TreeWords(tree_prior(knowledge, term_words, word_uses, WORD_PRIOR, seeded=0 < headings <= topics), topics)
 
 
 def topic_names(knowledge: Knowledge, words: TreeWords, order: np.ndarray) -> dict[int, str]:

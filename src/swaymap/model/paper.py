@@ -10,6 +10,7 @@ from swaymap.model.corpus import Corpus
 from swaymap.model.findings import Findings, kept_topics, main_topics, tie_table
 from swaymap.model.options import Options
 from swaymap.model.priors import lead_authors
+from swaymap.model.texts import Texts
 from swaymap.network.outputs import tie_sources
 from swaymap.sampler.chain import Estimates
 from swaymap.sampler.paper import PaperChain, Pieces
@@ -23,18 +24,13 @@ ACT_TOKENS = 32  # an act carries a sample of its item's words, so that a long i
 
 class PaperFit:
     def __init__(
-        self,
-        corpus: Corpus,
-        tokens: Tokens,
-        document_words: sp.csr_array,
-        word_model: Callable[[Tokens], PlainWords],
-        options: Options,
+        self, corpus: Corpus, texts: Texts, word_model: Callable[[Texts], PlainWords], options: Options
     ) -> None:
         self.corpus, users = corpus, len(corpus.network.users)
         sources = tie_sources(lead_authors(corpus.network.authorship, MAX_AUTHORS), corpus.ties).tocoo()
         self.ties = corpus.ties[sources.row].with_columns(user=pl.Series(sources.col).cast(pl.Int32))
-        self.pieces = _list_pieces(corpus, self.ties, np.diff(tokens.starts))
-        piece_tokens = _deal_tokens(self.pieces, tokens, options.seed)
+        self.pieces = _list_pieces(corpus, self.ties, texts.lengths())
+        dealt = Texts(texts.vocabulary, _deal_tokens(self.pieces, texts.tokens, options.seed))
         candidates = self.ties.select("output", "user").unique(maintain_order=True)
         writing = self.pieces.with_row_index("piece").filter(pl.col("profile") < users)
         self.slots = writing.join(candidates, "output", maintain_order="left_right")
@@ -45,7 +41,7 @@ class PaperFit:
         pieces = Pieces(profile, slot_starts, slot_pair, users + pairs % max(users, 1), users)
 
         settings = options.topical_choice, options.threads, options.seed, options.shortcuts
-        self.chain = PaperChain(piece_tokens, word_model(piece_tokens), pieces, *settings)
+        self.chain = PaperChain(dealt.tokens, word_model(dealt), pieces, *settings)
 
     def findings(self, estimates: Estimates, topics: int) -> Findings:
         corpus = self.corpus

@@ -30,6 +30,9 @@ class Texts:
     def lengths(self) -> np.ndarray:
         return np.diff(self.tokens.starts)
 
+    def word_uses(self) -> np.ndarray:
+        return np.bincount(self.tokens.words, minlength=len(self.vocabulary))
+
     def bags(self, documents: np.ndarray) -> sp.csr_array:
         """These rows of the word counts."""
         return self.document_words[documents]

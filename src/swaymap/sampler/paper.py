@@ -80,16 +80,16 @@ class PaperChain(Chain):
         self._sampler = TokenSampler(grouped, np.zeros(self._profile_count, bool), topics, np.uint64(0), self.team)
         self._sampler.state.topics[:] = self.text.topics[self._order]
         self._sampler.mixtures.habit[:, :topics] = PROFILE_PRIOR
-        if (senses := self.words.state().get("senses")) is not None:  # a concept tree's own state for each token
-            senses[:] = senses[self._order]
+        for values in self.words.token_state().values():
+            values[:] = values[self._order]
 
     def _draw(self, turn: int, rounds: int, key: np.uint64, keep_evidence: bool) -> list[np.ndarray]:
         return self._sampler.draw_round(turn, rounds, self.words, key, keep_evidence)
 
     def _take_stock(self, observe: bool) -> dict[str, float]:
         text, pieces, choices, grouped = self.text, self.pieces, self.choices, self._sampler.state
-        if (senses := self.words.state().get("senses")) is not None:
-            senses[self._order] = senses.copy()
+        for values in self.words.token_state().values():
+            values[self._order] = values.copy()
         _take_topics(text, pieces, choices, self._order, grouped.topics)
         profiles = np.zeros((2 * pieces.users, self.words.topics), np.float32)
         _count_topics(grouped, profiles)

@@ -5,6 +5,8 @@ Regrouped by node, that is (m_leaf + b_leaf) times the `gain` of the leaf's conc
 the product of (m_c + b_c) / (m_c + Σ b under c) down the path, so one table serves all the words of a concept.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -43,9 +45,9 @@ class TreeWords(PlainWords):
 
     def __init__(self, tree: TreePrior, topics: int) -> None:
         leaf_counts = np.diff(tree.leaf_starts)
-        super().__init__(len(leaf_counts), topics)
-        self.tree, width = tree, padded(topics)
-        self.is_sense = np.repeat(leaf_counts > 1, leaf_counts)
+        self.tree, self.is_sense = tree, np.repeat(leaf_counts > 1, leaf_counts)
+        words, senses, nodes, width = len(leaf_counts), int(self.is_sense.sum()), len(tree.parent), padded(topics)
+        super().__init__(words, topics, senses=senses)
         first = tree.leaf_starts[:-1]
         self.layout = Layout(
             tree.parent,
@@ -55,8 +57,8 @@ class TreeWords(PlainWords):
             tree.leaf_node[self.is_sense],
             tree.leaf_prior[self.is_sense],
         )
-        nodes, senses = len(tree.parent), len(self.layout.sense_node)
-        self.tables = Tables(self.counts, *(aligned_zeros(n, width) for n in (senses, nodes, nodes, nodes, len(first))))
+        derived = (aligned_zeros(rows, width) for rows in (nodes, nodes, nodes, words))
+        self.tables = Tables(self.counts, self.cells[words:], *derived)
         self.senses = np.zeros(0, np.uint16)  # for each token: which of its word's leaves it is on
         self.sense_sums = np.zeros((senses, width))
         self._node_priors = np.repeat(tree.node_prior[:, None], width, 1)
@@ -64,6 +66,9 @@ class TreeWords(PlainWords):
         self._root_priors = np.full(width, tree.child_prior[0], np.float64)
         self._root_priors[: len(tree.seed_prior)] += tree.seed_prior
         self._rescale = np.ones(width, np.float32)
+
+    def maker(self) -> Callable[[], PlainWords]:
+        return partial(TreeWords, self.tree, self.topics)
 
     def start(self, words: np.ndarray, topics: np.ndarray, key: np.uint64) -> None:
         super().start(words, topics, key)
@@ -94,11 +99,10 @@ class TreeWords(PlainWords):
         super().apply([part[: _apply_sense_moves(part, self.tables.sense_counts, len(self.counts))] for part in moves])
 
     def state(self) -> dict[str, np.ndarray]:
-        return super().state() | {
-            "senses": self.senses,
-            "sense_counts": self.tables.sense_counts,
-            "sense_sums": self.sense_sums,
-        }
+        return super().state() | {"sense_sums": self.sense_sums}
+
+    def token_state(self) -> dict[str, np.ndarray]:
+        return {"senses": self.senses}
 
     def observe(self) -> None:
         self.sense_sums += self.tables.sense_counts

@@ -1,5 +1,8 @@
 """Topics' word distributions under a flat Dirichlet prior."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from swaymap.sampler.draw import WordTable
@@ -15,10 +18,15 @@ class PlainWords:
     `left_out` and `moves` run on several threads, each for its own span of tokens, and change no shared count.
     """
 
-    def __init__(self, vocabulary_size: int, topics: int, prior: float = WORD_PRIOR) -> None:
+    def __init__(self, vocabulary_size: int, topics: int, prior: float = WORD_PRIOR, senses: int = 0) -> None:
         self.topics, self.prior = topics, prior
-        self.counts = aligned_zeros(vocabulary_size, padded(topics))
+        self.cells = aligned_zeros(vocabulary_size + senses, padded(topics))  # all that moves change
+        self.counts = self.cells[:vocabulary_size]
         self.totals = np.zeros(padded(topics), np.int64)
+
+    def maker(self) -> Callable[[], "PlainWords"]:
+        """Makes the same model with nothing counted, and is small enough to send to another process."""
+        return partial(PlainWords, len(self.counts), self.topics, self.prior)
 
     def start(self, words: np.ndarray, topics: np.ndarray, key: np.uint64) -> None:
         """Count the tokens' first topics."""
@@ -44,7 +52,11 @@ class PlainWords:
 
     def state(self) -> dict[str, np.ndarray]:
         """The arrays that a checkpoint saves, and restores in place."""
-        return {"counts": self.counts, "totals": self.totals}
+        return {"cells": self.cells, "totals": self.totals} | self.token_state()
+
+    def token_state(self) -> dict[str, np.ndarray]:
+        """Those of them that have an entry for each token given to `start`."""
+        return {}
 
     def observe(self) -> None:
         """Called on each sweep that the estimates average over."""

@@ -8,7 +8,7 @@ from swaymap.sampler.words import PlainWords
 
 
 class Changes(NamedTuple):
-    cells: np.ndarray  # distinct positions in the flattened table
+    cells: np.ndarray  # positions in the flattened table, ascending
     amounts: np.ndarray
 
     @classmethod
@@ -19,17 +19,16 @@ class Changes(NamedTuple):
         signed = np.min_scalar_type(-int(np.abs(amounts).max(initial=0)) - 1)
         return cls(cells.astype(np.min_scalar_type(counts.size)), amounts.astype(signed))
 
-    def add_to(self, words: PlainWords) -> None:
-        width = words.counts.shape[1]
-        words.counts.ravel()[self.cells] += self.amounts
-        words.totals += np.bincount(self.cells.astype(np.int64) % width, self.amounts, width).astype(np.int64)
-
-
-class Tally(PlainWords):
-    """Counts that have not been sent yet."""
-
-    def take(self) -> Changes:
-        changes = Changes.of(self.counts)
-        self.counts.ravel()[changes.cells] = 0
-        self.totals[:] = 0
+    @classmethod
+    def take(cls, words: PlainWords) -> "Changes":
+        """Empty the counts of `words`, and return what they were."""
+        changes = cls.of(words.cells)
+        words.cells.ravel()[changes.cells] = 0
+        words.totals[:] = 0
         return changes
+
+    def add_to(self, words: PlainWords) -> None:
+        words.cells.ravel()[self.cells] += self.amounts
+        width, of_words = len(words.totals), np.count_nonzero(self.cells < words.counts.size)  # senses come last
+        columns = self.cells[:of_words].astype(np.int64) % width
+        words.totals += np.bincount(columns, self.amounts[:of_words], width).astype(np.int64)

@@ -1,5 +1,6 @@
 """What a worker keeps and does for one shard: first its words, then its sampler."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from swaymap.errors import SwaymapError
-from swaymap.model.cluster.changes import Changes, Tally
+from swaymap.model.cluster.changes import Changes
 from swaymap.model.corpus import own_texts
 from swaymap.model.texts import Texts
 from swaymap.readers.stored import Place
@@ -93,15 +94,17 @@ class Part:
     def add_sources(self, handed: sp.csr_array) -> None:
         self.source_words.append(handed)
 
-    def start(self, layout: Layout, vocabulary_size: int, topics: int, key: np.uint64) -> Changes:
+    def start(self, layout: Layout, make_words: Callable[[], PlainWords], key: np.uint64) -> Changes:
         """Returns the counts of the tokens' first topics. `words` is filled by the first round's changes."""
         self.exported, key = layout.exported, self._own(key)
         chances, self.source_words = sp.vstack(self.source_words, "csr"), []
         chances.resize(layout.ties.words.shape)
-        self.shard = Shard(self.tokens, layout.writers, layout.ties._replace(words=chances), topics, key, self.threads)
-        self.words, self.tally = PlainWords(vocabulary_size, topics), Tally(vocabulary_size, topics)
-        self.tally.start(self.shard.state.words, self.shard.state.topics, key)
-        return self.tally.take()
+        self.words, self.unsent = make_words(), make_words()
+        ties = layout.ties._replace(words=chances)
+        self.shard = Shard(self.tokens, layout.writers, ties, self.words.topics, key, self.threads)
+        self.words.start(self.shard.state.words, self.shard.state.topics, key)
+        self.saved = self.shard.saved() | self.words.token_state()
+        return Changes.take(self.words)
 
     def set_habits(self, interests: np.ndarray, prior: TopicPrior) -> tuple[np.ndarray, np.ndarray]:
         sums, profiles = self.shard.set_habits(interests, prior)
@@ -110,17 +113,17 @@ class Part:
     def draw_round(self, changes: Changes, turn: int, rounds: int, key: np.uint64, keep_evidence: bool) -> Changes:
         """`changes` are those of every shard's last round, this one's included."""
         changes.add_to(self.words)
-        self.tally.apply(self.shard.draw_round(turn, rounds, self.words, self._own(key), keep_evidence))
-        return self.tally.take()
+        self.unsent.apply(self.shard.draw_round(turn, rounds, self.words, self._own(key), keep_evidence))
+        return Changes.take(self.unsent)
 
     def saved_shapes(self) -> dict[str, tuple[tuple[int, ...], np.dtype]]:
-        return {name: (array.shape, array.dtype) for name, array in self.shard.saved().items()}
+        return {name: (array.shape, array.dtype) for name, array in self.saved.items()}
 
     def saved_rows(self, name: str, first: int, stop: int) -> np.ndarray:
-        return self.shard.saved()[name][first:stop]
+        return self.saved[name][first:stop]
 
     def restore_rows(self, name: str, first: int, rows: np.ndarray) -> None:
-        self.shard.saved()[name][first : first + len(rows)] = rows
+        self.saved[name][first : first + len(rows)] = rows
 
     def exported_means(self, observations: int) -> np.ndarray:
         return self.shard.topic_sums[self.shard.cited[self.exported]] / np.float32(observations)

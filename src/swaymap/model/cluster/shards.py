@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from swaymap.model.cluster.changes import Changes, Tally
+from swaymap.model.cluster.changes import Changes
 from swaymap.model.cluster.part import Layout
 from swaymap.readers.sizes import runs
 from swaymap.sampler.credit import Credit
@@ -74,11 +74,11 @@ class Shards:
 
     def start(self, words: PlainWords, key: np.uint64) -> None:
         """Give the tokens their first topics, and count those into `words`."""
-        size, self.width = len(words.counts), padded(words.topics)
-        layouts = ((cut.layout(self.writers, self.ties, self.is_handed), size, words.topics, key) for cut in self.cuts)
+        make_words, self.width = words.maker(), padded(words.topics)
+        layouts = ((cut.layout(self.writers, self.ties, self.is_handed), make_words, key) for cut in self.cuts)
         for changes in self.workers.each("start", layouts):
             changes.add_to(words)
-        self._tally = Tally(size, words.topics)
+        self._tally = make_words()
         # Only the profiles that cross shards come here. They are kept in the order of the sources.
         self._crossing = np.zeros((self.is_handed.sum(), self.width), np.float32)
         self._crossing_row = np.cumsum(self.is_handed) - 1
@@ -104,10 +104,10 @@ class Shards:
         self, turn: int, rounds: int, words: PlainWords, key: np.uint64, keep_evidence: bool
     ) -> list[np.ndarray]:
         """Updates `words` itself, and so leaves the chain no moves to apply."""
-        unsent = Changes.of(words.counts) if self._unsent is None else self._unsent
+        unsent = Changes.of(words.cells) if self._unsent is None else self._unsent
         for changes in self.workers.all("draw_round", unsent, turn, rounds, key, keep_evidence):
             changes.add_to(self._tally)
-        self._unsent = self._tally.take()
+        self._unsent = Changes.take(self._tally)
         self._unsent.add_to(words)
         return []
 

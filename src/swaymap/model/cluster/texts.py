@@ -38,10 +38,14 @@ class ClusterTexts(Texts):
     cuts: list[int]
     distinct: np.ndarray  # each document's number of different words
     document_share: np.ndarray  # of all documents, for each word
+    uses: np.ndarray
 
     @cached_property
     def document_words(self) -> sp.csr_array:
         return sp.csr_array((self.cuts[-1], len(self.vocabulary)), dtype=np.float32)
+
+    def word_uses(self) -> np.ndarray:
+        return self.uses
 
     def bags(self, documents: np.ndarray) -> sp.csr_array:
         ordered = np.sort(documents)
@@ -89,7 +93,9 @@ class ClusterTexts(Texts):
         return (self.workers.one(*call) for call in calls)
 
 
-def cluster_texts(workers: "Workers", scan: Scan, is_original: np.ndarray, stop_words: Iterable[str]) -> ClusterTexts:
+def cluster_texts(
+    workers: "Workers", scan: Scan, is_original: np.ndarray, stop_words: Iterable[str], terms: Iterable[str]
+) -> ClusterTexts:
     """Deal out runs of documents with about as many tokens each, and agree on one vocabulary."""
     work = scan.measures["words"].to_numpy() * is_original + 1
     cuts = [0, *(stop for _, stop in even_spans(starts_of(work), workers.shards))]
@@ -98,12 +104,14 @@ def cluster_texts(workers: "Workers", scan: Scan, is_original: np.ndarray, stop_
     counts = workers.one(0, "take_counts")
     for shard in range(1, len(cuts) - 1):
         counts = merge_counts([counts, workers.one(shard, "take_counts")])
-    draft = draft_vocabulary(counts, stop_words)
-    vocabulary, numbers = settle_vocabulary(draft, np.sum(workers.all("encode", draft), axis=0))
+    draft = draft_vocabulary(counts, stop_words, terms)
+    draft_uses = np.sum(workers.all("encode", draft), axis=0)
+    vocabulary, numbers = settle_vocabulary(draft, draft_uses)
+    uses = np.bincount(numbers[numbers >= 0], draft_uses[numbers >= 0], len(vocabulary))
     lengths, distinct, documents = zip(*workers.all("renumber", numbers, vocabulary), strict=True)
     tokens = Tokens(np.empty(0, np.int32), starts_of(np.concatenate(lengths)))
     share = np.sum(documents, axis=0) / cuts[-1]
-    return ClusterTexts(vocabulary, tokens, workers, cuts, np.concatenate(distinct), share)
+    return ClusterTexts(vocabulary, tokens, workers, cuts, np.concatenate(distinct), share, uses)
 
 
 def _deal(workers: "Workers", scan: Scan, is_original: np.ndarray, cuts: list[int]) -> None:
