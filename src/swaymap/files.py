@@ -1,6 +1,7 @@
 """Writing files so that a failure never damages what was there."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from pathlib import Path
 from swaymap.errors import SwaymapError
 
 PathLike = str | os.PathLike[str]
+# How Polars words a failed write of Parquet, for which it raises no OSError.
+_FAILED_PARQUET = re.compile(r"underlying IO error: (?:\[Errno \d+\] )?([^(\n]+)")
 
 
 @contextmanager
@@ -29,6 +32,10 @@ def replacing(path: PathLike) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise SwaymapError(f"Cannot write {path}: {error.strerror or error}.") from error
+    except Exception as error:
+        if failure := _FAILED_PARQUET.search(str(error)):
+            raise SwaymapError(f"Cannot write {path}: {failure[1].strip()}.") from error
+        raise
 
 
 def refuse_overwriting(output: Path, *inputs: Path | None) -> None:
