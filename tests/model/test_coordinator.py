@@ -13,7 +13,7 @@ from swaymap.cli.app import main
 from swaymap.model.cluster.workers import WorkerLostError, Workers
 from swaymap.readers.stored import Span
 from swaymap.readers.write import write_tables
-from tests.model.fits import saved_bytes, small_network
+from tests.model.fits import InterruptError, interrupt_at, saved_bytes, small_network
 from tests.model.near import use_near_workers, use_small_parts
 
 PART = 20_000
@@ -134,3 +134,20 @@ def test_texts_that_change_during_the_fit_do_not_reach_the_file(folder, tmp_path
     assert output.read_bytes() == b"older"
     with pytest.warns(UserWarning, match="other input"):
         swaymap.fit_to_file(swaymap.scan(folder), output, **options)
+
+
+@pytest.mark.parametrize("workers", [2, 4])
+def test_a_fit_resumes_on_another_number_of_workers(workers, tmp_path, monkeypatch):
+    use_near_workers(monkeypatch, 3)
+    network, options = small_network(), SHORT | {"checkpoint": tmp_path / "checkpoint", "checkpoint_every": 0}
+    unbroken = saved_bytes(swaymap.fit(network, **SHORT), tmp_path)
+    with pytest.raises(InterruptError):
+        swaymap.fit(network, progress=interrupt_at(4), **options)
+    use_near_workers(monkeypatch, workers)
+    with pytest.warns(UserWarning) as notes:
+        assert saved_bytes(swaymap.fit(network, **options), tmp_path) == unbroken
+    said = " ".join(str(note.message) for note in notes)
+    assert "Resuming after sweep 4" in said
+    assert ("start afresh on all 4 workers" in said) == (workers == 4)
+    with pytest.warns(UserWarning, match="other input or options"):
+        swaymap.fit(network, **options | {"cluster": None})

@@ -28,15 +28,25 @@ _WORK_PER_WRITE = 20  # however large the state, sampling gets this many times a
 
 
 class Checkpoints:
-    """The checkpoint at `path`, if there is one, of the fit that `inputs` and `settings` decide."""
+    """The checkpoint at `path`, if there is one, of the fit that `inputs` and `settings` decide.
+
+    A fit on a cluster goes on with the `shards` that it began with, however many workers there are now.
+    """
 
     def __init__(
-        self, path: PathLike | None, every: float, inputs: Callable[[], list[pl.DataFrame]], settings: Any
+        self, path: PathLike | None, every: float, inputs: Callable[[], list[pl.DataFrame]], settings: Any, shards: int
     ) -> None:
         self.path, self.every = None if path is None else Path(path), every
-        self._inputs, self._settings = inputs, settings
+        self._inputs, self._settings = inputs, (settings, shards > 0)
         self._due, self._has_failed = time.monotonic() + every, False
         self._found = self._read(self.path) if self.path and self.path.exists() else {}
+        self.shards: int = self._found.get("shards", shards)
+        if self.shards < shards:
+            warnings.warn(
+                f"The fit began with fewer workers, and keeps to {self.shards}. "
+                f"Delete {path} to start afresh on all {shards} workers.",
+                stacklevel=2,
+            )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -67,7 +77,12 @@ class Checkpoints:
         """A write that fails leaves the earlier checkpoint whole, and the fit goes on."""
         if self.path is None or (began := time.monotonic()) < self._due:
             return
-        members = {"fingerprint": self.fingerprint, "topic_count": count, "schedule": asdict(schedule)}
+        members = {
+            "fingerprint": self.fingerprint,
+            "shards": self.shards,
+            "topic_count": count,
+            "schedule": asdict(schedule),
+        }
         state = {f"state/{name}": array for name, array in chain.state().items()}
         elsewhere = {f"{_ELSEWHERE}{name}": piece for name, piece in texts.state_elsewhere().items()}
         try:

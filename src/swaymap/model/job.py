@@ -112,8 +112,10 @@ class Job:
         return self.workers.shards if self.workers else 0
 
     def _run(self, checkpoint: PathLike | None) -> tuple[Model, Texts]:
-        settings = self.options, self.stop_words, self.shards
-        checkpoints = Checkpoints(checkpoint, self.options.checkpoint_every, self._inputs, settings)
+        settings = self.options, self.stop_words
+        checkpoints = Checkpoints(checkpoint, self.options.checkpoint_every, self._inputs, settings, self.shards)
+        if self.workers:
+            self.workers.shards = checkpoints.shards
         texts = self._texts()
         count = checkpoints.topic_count() or self._topic_count(texts)
         check_memory(self.corpus, texts.document_words, count.topics, self.options, is_spread=self.shards > 0)

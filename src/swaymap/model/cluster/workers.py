@@ -34,7 +34,7 @@ class WorkerLostError(Exception):
 
 
 class Workers:
-    """The number of `shards` is that of the workers at the start, and stays, so that a loss changes no result."""
+    """The number of `shards` is that of the workers when the fit began, so that a loss changes no result."""
 
     def __init__(self, client: Any) -> None:
         self.client, self.addresses, self._attempt = client, list[str](), ""
