@@ -1,5 +1,6 @@
 """Writing files so that a failure never damages what was there."""
 
+import glob
 import os
 import re
 import secrets
@@ -36,6 +37,13 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if failure := _FAILED_PARQUET.search(str(error)):
             raise SwaymapError(f"Cannot write {path}: {failure[1].strip()}.") from error
         raise
+
+
+def remove_half_written(path: Path) -> None:
+    """Delete the scratch files that `replacing` left for `path` in a process that was killed."""
+    target = path.resolve()
+    for scratch in target.parent.glob(f".{'[0-9a-f]' * 8}.{glob.escape(target.name)}"):
+        scratch.unlink(missing_ok=True)
 
 
 def refuse_overwriting(output: Path, *inputs: Path | None) -> None:

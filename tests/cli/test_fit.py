@@ -88,3 +88,14 @@ def test_a_killed_fit_resumes_to_the_same_bytes_and_clears_up(corpus, tmp_path, 
     assert "Resuming after sweep 24" in capsys.readouterr().err
     assert output.read_bytes() == unbroken.read_bytes()
     assert list(output.parent.iterdir()) == [output]
+
+
+def test_a_fit_first_frees_the_room_that_a_killed_one_took(corpus, tmp_path, monkeypatch):
+    output = tmp_path / "out" / "a[1].sway"
+    output.parent.mkdir()
+    for name in (".0123abcd.a[1].sway", ".0123abcd.a[1].sway.checkpoint", ".0123abcd.a1.sway"):
+        output.with_name(name).write_bytes(b"half")
+    found, run = [], Schedule.run
+    monkeypatch.setattr(Schedule, "run", lambda *given: (found.extend(output.parent.iterdir()), run(*given)))
+    fit(corpus, "-o", output, *SHORT)
+    assert [path.name for path in found] == [".0123abcd.a1.sway"]

@@ -12,7 +12,7 @@ from cyclopts import Parameter
 from swaymap.cli.data import DEFAULT_READING, Reading, print_health
 from swaymap.cli.printing import progress, say
 from swaymap.errors import SwaymapError
-from swaymap.files import refuse_overwriting
+from swaymap.files import refuse_overwriting, remove_half_written
 
 if TYPE_CHECKING:
     from swaymap.model.fit import Summary
@@ -65,7 +65,6 @@ def fit(
     checkpoint_every
         The least number of seconds between checkpoints, which are kept beside the model file until it is saved.
     """
-    from swaymap.model.checkpoints import remove_checkpoint
     from swaymap.model.fit import fit_to_file
     from swaymap.model.options import Options
     from swaymap.network.health import require_ties
@@ -75,6 +74,8 @@ def fit(
     Options(model, topics, sweeps, seed, 1 if threads is None else threads, social)  # a bad number shows before reading
     _check_output(output, [*inputs, knowledge, feedback, stop_words, reading.aliases])
     checkpoint = output.with_name(f"{output.name}.checkpoint")
+    remove_half_written(output)
+    remove_half_written(checkpoint)
     unwanted = _read_stop_words(stop_words) if stop_words else None
     start_numba()
     found = Scan(reading.read(*inputs)) if cluster is None else reading.scan(*inputs)
@@ -98,7 +99,7 @@ def fit(
             checkpoint_every=checkpoint_every,
             progress=report,
         )
-    remove_checkpoint(checkpoint)
+    checkpoint.unlink(missing_ok=True)
     say(_summary(fitted, output))
 
 

@@ -1,6 +1,5 @@
 """Keeping a chain's state on disk, so that a fit that was cut short goes on from there."""
 
-import glob
 import hashlib
 import time
 import warnings
@@ -108,9 +107,3 @@ class Checkpoints:
             return found
         warnings.warn(f"{path} is from a fit with other input or options, so this one starts afresh.", stacklevel=2)
         return {}
-
-
-def remove_checkpoint(path: Path) -> None:
-    """Delete a checkpoint, and any half-written one that a killed fit left beside it."""
-    for file in (path, *path.parent.glob(f".{'[0-9a-f]' * 8}.{glob.escape(path.name)}")):
-        file.unlink(missing_ok=True)
