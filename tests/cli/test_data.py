@@ -38,3 +38,12 @@ def test_reading_flags(tmp_path, capsys):
     with pytest.raises(SystemExit):
         inspect(capsys, tmp_path / "posts.csv", "--column", "Said")
     assert "OURS=YOURS" in capsys.readouterr().err
+
+
+def test_one_of_a_thing_is_singular_in_print_but_not_in_keys(tmp_path, capsys):
+    (tmp_path / "posts.csv").write_text("id,text,author,reply_to\n1,Hello,ann,\n2,Hi,ann,1\n")
+    main(["inspect", str(tmp_path / "posts.csv")])
+    printed = capsys.readouterr().out
+    assert "Read 2 documents, 1 user, 1 link." in printed
+    assert "1  reference resolved by id" in printed
+    assert inspect(capsys, tmp_path / "posts.csv")["notes"]["references resolved by id"] == 1

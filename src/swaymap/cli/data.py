@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from swaymap.cli.printing import note, progress, say, show_json
 from swaymap.errors import SwaymapError
+from swaymap.wording import agreeing, counted
 
 if TYPE_CHECKING:
     from swaymap.network.health import Health
@@ -106,7 +107,7 @@ def convert(
 def _describe(report: "Health") -> str:
     from swaymap.network.health import TRAITS
 
-    sizes = ", ".join(f"{count:,} {name}" for name, count in report.counts.items() if count or name == "links")
+    sizes = ", ".join(counted(count, name) for name, count in report.counts.items() if count or name == "links")
     traits = {TRAITS[name]: count for name, count in report.traits.items() if count}
-    counted = [f"{count:>12,}  {phrase}" for phrase, count in (traits | report.notes).items()]
-    return "\n".join([f"Read {sizes}.", *counted, *(f"Advice: {advice}" for advice in report.advice)])
+    lines = [f"{count:>12,}  {agreeing(count, phrase)}" for phrase, count in (traits | report.notes).items()]
+    return "\n".join([f"Read {sizes}.", *lines, *(f"Advice: {advice}" for advice in report.advice)])

@@ -8,6 +8,7 @@ from cyclopts import App, Parameter
 from swaymap.cli.data import DEFAULT_READING, Reading
 from swaymap.cli.printing import note, progress, show
 from swaymap.files import refuse_overwriting
+from swaymap.wording import counted
 
 app = App(name="entities", help="Train and run an entity tagger.")
 Output = Parameter(name=["--output", "-o"])
@@ -104,7 +105,7 @@ def tag(
     loaded = load_tagger(tagger)
     table = (loaded.entities if spans else loaded.tag)(*inputs, **reading.options())
     write_table(table, output)
-    note(f"Wrote {len(table):,} {'entities' if spans else 'documents'} to {output}.")
+    note(f"Wrote {counted(len(table), 'entities' if spans else 'documents')} to {output}.")
 
 
 @app.command

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from swaymap.cli.data import DEFAULT_READING, Reading
 from swaymap.cli.printing import note, progress, say, show, show_json
 from swaymap.errors import SwaymapError
+from swaymap.wording import counted
 
 if TYPE_CHECKING:
     from swaymap.evaluation.forecast import Evaluation
@@ -100,7 +101,8 @@ def _describe(result: "Evaluation") -> None:
         wide = measures.filter(measure="map").select("method", pl.col("value").alias("MAP"), "low", "high")
         wide = wide.with_columns(measures.filter(measure=name)["value"].alias(name) for name in MEASURES[1:])
         count = measures["documents"][0]
-        show(wide, title=f"{_QUESTIONS[task]} ({task}): {count:,} documents, tested from {result.cut:%Y-%m-%d} on")
+        tested = f"{counted(count, 'documents')}, tested from {result.cut:%Y-%m-%d} on"
+        show(wide, title=f"{_QUESTIONS[task]} ({task}): {tested}")
         best = measures.filter(pl.col("method").is_in(list(BASELINES)), measure="map").sort("value").row(-1, named=True)
         if count > 1:
             say(

@@ -10,6 +10,7 @@ from cyclopts import Parameter
 from swaymap.cli.data import DEFAULT_READING, Reading
 from swaymap.cli.printing import note, progress, show
 from swaymap.errors import SwaymapError
+from swaymap.wording import counted
 
 if TYPE_CHECKING:
     from swaymap.model.model import Model
@@ -67,7 +68,7 @@ def predict(
         _keep_ranker(fitted, model, stamp)
     if output:
         write_table(frame, output)
-        note(f"Wrote {len(frame):,} predictions for {len(asked):,} documents to {output}.")
+        note(f"Wrote {counted(len(frame), 'predictions')} for {counted(len(asked), 'documents')} to {output}.")
     if json:
         show(frame, json=True)
     elif not output:

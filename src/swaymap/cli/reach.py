@@ -7,6 +7,7 @@ from cyclopts import Parameter
 import swaymap
 from swaymap.cli.printing import note, show
 from swaymap.cli.queries import Json, ModelFile, announce_topic
+from swaymap.wording import agreeing
 
 RESPONSES = {
     "links": "a document so many links downstream is to be on the same topic",
@@ -93,4 +94,5 @@ def _duration(days: float) -> str:
     for unit, length in (("years", 365.25), ("days", 1), ("hours", 1 / 24)):
         if days >= 2 * length:
             return f"{days / length:.3g} {unit}"
-    return f"{days * 24 * 60:.3g} minutes"
+    minutes = f"{days * 24 * 60:.3g}"
+    return f"{minutes} {agreeing(float(minutes), 'minutes')}"

@@ -16,6 +16,7 @@ from swaymap.network.network import Network
 from swaymap.readers.read import read, read_documents
 from swaymap.readers.single import is_path
 from swaymap.readers.sources import Source, find_paths
+from swaymap.wording import counted
 
 _TEST = r"test|^eval|^h[oe]ld"
 _DEV = r"(?:^|[^a-z])(?:dev|val)"
@@ -96,7 +97,9 @@ def read_labelled(*inputs: Any, **reading: Any) -> Network:
     checked = documents.select("id", "tags", tokens=sizes[0], count=sizes[1]).drop_nulls("tags")
     if len(bad := checked.filter(pl.col("tokens") != pl.col("count"))):
         document, _, tokens, count = bad.row(0)
-        raise SwaymapError(f"{name}, document {document!r}: it has {tokens:,} tokens and {count:,} tags.")
+        raise SwaymapError(
+            f"{name}, document {document!r}: it has {counted(tokens, 'tokens')} and {counted(count, 'tags')}."
+        )
     each = checked.select("id", "tags").explode("tags")
     if len(bad := each.filter(~pl.col("tags").str.contains(VALID_TAG).fill_null(False))):
         document, tag = bad.row(0)

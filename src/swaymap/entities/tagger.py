@@ -25,6 +25,7 @@ from swaymap.network.build import build_network
 from swaymap.network.network import Network
 from swaymap.text.split import as_lists, spans, starts_of
 from swaymap.text.vocabulary import Vocabulary
+from swaymap.wording import counted
 
 FORMAT_VERSION = 1
 _LEAST_AFFINITY = 0.15  # below this, a concept is the wrong kind of thing for the label
@@ -94,7 +95,8 @@ class Tagger:
         truth = network.documents.filter(wanted)
         if self.labeller and (seen := np.isin(text_keys(truth["tokens"]), self.labeller.seen)).mean() > 0.5:
             warnings.warn(
-                f"{seen.sum():,} of these {len(seen):,} texts were trained on, so scores are too high.", stacklevel=2
+                f"{counted(seen.sum(), 'texts were')} trained on, of {len(seen):,}, so scores are too high.",
+                stacklevel=2,
             )
         return score_tags(truth["tags"], self.tag_rows(network, wanted)["tags"])
 

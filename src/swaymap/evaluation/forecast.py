@@ -25,6 +25,7 @@ from swaymap.prediction.predict import check_task, no_progress, questions
 from swaymap.prediction.questions import Questions
 from swaymap.prediction.timeline import TASKS, Cases, Task, Timeline
 from swaymap.threads import in_order
+from swaymap.wording import counted
 
 
 class Evaluation(NamedTuple):
@@ -95,7 +96,9 @@ def evaluate(
     parts = []
     for name, cases in tests.items():
         if len(cases.documents) < 30:
-            warnings.warn(f"Only {len(cases.documents)} documents test the {name}: too few to rely on.", stacklevel=1)
+            warnings.warn(
+                f"Only {counted(len(cases.documents), 'documents test')} the {name}: too few to rely on.", stacklevel=1
+            )
         outcomes = try_methods(split, history, name, cases, METHODS, progress or no_progress)
         parts.append([frame.select(pl.lit(name).alias("task"), pl.all()) for frame in _frames(outcomes, seed)])
     measures, probabilities, curves, calibration = (pl.concat(frames) for frames in zip(*parts, strict=True))

@@ -18,6 +18,7 @@ from swaymap.readers.single import is_path, read_table
 from swaymap.readers.table import Table
 from swaymap.text.tokenize import tokenize
 from swaymap.text.vocabulary import count_matrix
+from swaymap.wording import counted
 
 Progress = Callable[[str, int, int], None]
 YES_OR_NO = {"yes": "1", "true": "1", "no": "0", "false": "0"}
@@ -85,14 +86,13 @@ def read_labels(network: Network, labels: Any) -> pl.DataFrame:
     if usable.filter(pl.col("label").n_unique().over("source") > 1).is_empty():
         raise SwaymapError(
             f"{name}: no document has two links with different labels, so there is nothing to rank. "
-            f"{frame['link'].count():,} of the {len(frame):,} rows name a link of the network, "
+            f"{frame['link'].count():,} of the {counted(len(frame), 'rows name')} a link of the network, "
             "whose `source` is the document that cites or answers."
         )
     for column, fault in (("link", "name no link of the network"), ("label", "have no label")):
         if len(rows := frame.filter(pl.col(column).is_null())["row"]):
-            warnings.warn(
-                f"{name}: {len(rows):,} rows {fault} and are left out, from row {rows.min()!s}.", stacklevel=1
-            )
+            left_out = counted(len(rows), f"rows that {fault}")
+            warnings.warn(f"{name}: left out {left_out}, from row {rows.min()!s}.", stacklevel=1)
     return usable.unique("link").sort("link").select("source", "label", "link")
 
 

@@ -13,6 +13,7 @@ from swaymap.network.build import build_network
 from swaymap.network.network import Network
 from swaymap.network.outputs import list_outputs
 from swaymap.prediction.timeline import Cases, Task, Timeline
+from swaymap.wording import counted
 
 TRAINING_SHARE = 0.85
 KINDS = {"new": (False,), "known": (True,), "all": (False, True)}
@@ -31,7 +32,7 @@ class Split:
         if not seen.any():
             raise SwaymapError(f"Nothing is dated before {self.moment}, so there is no past to learn from.")
         if undated := np.isnan(self.timeline.time).sum():
-            warnings.warn(f"{undated:,} undated documents or actions are left out of the test.", stacklevel=1)
+            warnings.warn(f"{counted(undated, 'undated documents or actions are')} left out of the test.", stacklevel=1)
         self.past = _restrict(network, seen)
 
     def cases(self, task: Task, documents: str | None, limit: int, seed: int) -> Cases:

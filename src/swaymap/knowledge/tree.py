@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from swaymap.errors import SwaymapError
 from swaymap.text.split import flatten
+from swaymap.wording import counted
 
 MAX_DEPTH = 100
 CONCEPT_SCHEMA = pl.Schema({"path": pl.String(), "label": pl.String(), "broader": pl.List(pl.Int32())})
@@ -46,7 +47,7 @@ class Knowledge:
         return reached.astype(np.float32)
 
     def __repr__(self) -> str:
-        return f"Knowledge({len(self.concepts):,} concepts, {len(self.terms):,} terms)"
+        return f"Knowledge({counted(len(self.concepts), 'concepts')}, {counted(len(self.terms), 'terms')})"
 
 
 class TreeBuilder:

@@ -7,6 +7,7 @@ import polars as pl
 
 from swaymap.errors import SwaymapError
 from swaymap.network.network import Network
+from swaymap.wording import counted
 
 MANY_AUTHORS = 20
 FEW_TIES_PER_DOCUMENT = 0.25
@@ -18,7 +19,7 @@ DANGLING_LINKS = "links to or from a missing document dropped"
 
 TRAITS = {
     "authors": "users who wrote a document",
-    "retweets": "documents that are retweets",
+    "retweets": "retweets among the documents",
     "several_authors": "documents with several authors",
     "many_authors": f"documents with more than {MANY_AUTHORS} authors",
     "no_author": "documents with no author",
@@ -108,7 +109,7 @@ def _advice(network: Network, traits: dict[str, int]) -> list[str]:
     if not ties:
         advice.append(_no_ties(network))
     elif ties < FEW_TIES_PER_DOCUMENT * size:
-        advice.append(f"{ties:,} ties among {size:,} documents are few to learn from. {_more_ties(network)}")
+        advice.append(f"{counted(ties, 'ties')} among {size:,} documents: few to learn from. {_more_ties(network)}")
     if traits["empty_text"] > size / 2:
         advice.append("Most documents have no text. Export it too, or name its column with --column text=NAME.")
     elif _title_only(network) > size / 2:
@@ -125,7 +126,8 @@ def _advice(network: Network, traits: dict[str, int]) -> list[str]:
         advice.append("Many names look like lists of people. Separate the authors of a document with semicolons.")
     respelled = network.users["name"].n_unique() - network.users["name"].str.to_lowercase().n_unique()
     if respelled > len(network.users) / 100:
-        advice.append(f"{respelled:,} names differ from another only by case. If they are one person, use --aliases.")
+        differ = counted(respelled, "names differ")
+        advice.append(f"{differ} from another only by case. If they are one person, use --aliases.")
     return advice
 
 
@@ -134,18 +136,18 @@ def _title_only(network: Network) -> int:
 
 
 def _no_ties(network: Network) -> str:
-    found = f"The {len(network.documents):,} documents have no link, mention, action or follow to learn influence from."
-    return f"{found} {_more_ties(network)}"
+    found = counted(len(network.documents), "documents have")
+    return f"The {found} no link, mention, action or follow to learn influence from. {_more_ties(network)}"
 
 
 def _more_ties(network: Network) -> str:
     if seen := network.notes.get(REFERENCES_SEEN):
         return (
-            f"Most of the {seen:,} references and replies lead outside the input. Add the documents that they point "
+            f"Most references and replies lead outside the input ({seen:,} seen). Add the documents that they point "
             "to: export a narrower subject in full, or whole threads. `swaymap fetch openalex` follows citations."
         )
     if dangling := network.notes.get(DANGLING_LINKS):
-        return f"{dangling:,} links name an id that no document has. Spell ids alike in both tables."
+        return f"{counted(dangling, 'links name')} an id that no document has. Spell ids alike in both tables."
     missed = [how for source, how in _HOW_TO_EXPORT_TIES.items() if RECORDS_READ.format(source) in network.notes]
     return " ".join(missed) or (
         "Add a links table (source, target), or a references or reply_to column; "

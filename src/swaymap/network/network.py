@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
+from swaymap.wording import counted
+
 TIME = pl.Datetime("us")  # UTC, with no zone attached
 SCHEMAS: dict[str, pl.Schema] = {
     "documents": pl.Schema(
@@ -100,7 +102,7 @@ class Network:
         return np.where(original[original] == original, original, rows)
 
     def __repr__(self) -> str:
-        return "Network(" + ", ".join(f"{len(table):,} {name}" for name, table in self.tables().items()) + ")"
+        return "Network(" + ", ".join(counted(len(table), name) for name, table in self.tables().items()) + ")"
 
 
 def rows_of(values: pl.Series, keys: pl.Series) -> np.ndarray:

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from swaymap.errors import SwaymapError
 from swaymap.network.network import Network
+from swaymap.wording import counted
 
 ROLES = ("real", "look-alike", "stranger")
 PARTNERS = 3  # of each role, for each user
@@ -72,7 +73,7 @@ def make_people(users: int, topics: int, rng: np.random.Generator) -> People:
     if topics < 2 or users < SMALLEST_FIELD * topics:
         raise SwaymapError(
             f"A simulation needs at least 2 topics and {SMALLEST_FIELD} users for each, "
-            f"not {topics} topics and {users} users."
+            f"not {counted(topics, 'topics')} and {counted(users, 'users')}."
         )
     field = np.arange(users) % topics
     usual = 0.65 * np.eye(topics) + 0.2 * np.roll(np.eye(topics), 1, axis=1) + 0.15 / topics

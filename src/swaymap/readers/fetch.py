@@ -14,6 +14,7 @@ from swaymap.readers.harvest import Progress
 from swaymap.readers.openalex_api import ADDRESS, KEY_VARIABLE, BudgetSpentError, Client
 from swaymap.readers.read import read
 from swaymap.readers.write import check_folder, write_tables
+from swaymap.wording import counted
 
 _PER_PAGE = 100  # also the most values that one filter takes
 _FIELDS = (
@@ -82,7 +83,8 @@ def fetch_openalex(
     except BudgetSpentError as error:
         if download.files:
             write_tables(read(download.files), folder)
-        kept = f"{folder} holds the {len(download.references):,} works fetched so far. " if download.files else ""
+        fetched = counted(len(download.references), "works")
+        kept = f"{folder} holds the {fetched} fetched so far. " if download.files else ""
         raise BudgetSpentError(f"{error} {kept}Run the same command again to resume.") from None
     network = read(download.files)
     write_tables(network, folder)
@@ -163,7 +165,9 @@ def _by_name(client: Client, entity: str, name: str) -> str:
     fits = [item for item in found if str(item.get("display_name")).casefold() == name.casefold()] or found
     if len(fits) == 1 and (condition := _by_identifier(entity, fits[0]["id"])):
         return condition
-    choices = "".join(f"\n  {_short(i['id'])}  {i.get('display_name')} ({i.get('works_count')} works)" for i in fits)
+    choices = "".join(
+        f"\n  {_short(i['id'])}  {i.get('display_name')} ({counted(i.get('works_count') or 0, 'works')})" for i in fits
+    )
     raise SwaymapError(f"OpenAlex has {'several' if fits else 'no'} {entity} called {name!r}. Give an id.{choices}")
 
 

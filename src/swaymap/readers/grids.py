@@ -22,6 +22,7 @@ from swaymap.readers.json_values import is_json, json_values
 from swaymap.readers.sources import Source, is_workbook
 from swaymap.readers.table import Table, plain_name
 from swaymap.readers.workbooks import load_sheets
+from swaymap.wording import counted
 
 _SEPARATORS = ",\t;|"
 _BYTES_PER_CELL = 16
@@ -162,8 +163,9 @@ def _even_rows(
             closed_by_separator = len(row) == (usual or len(row)) > width and not "".join(row[width:]).strip()
             if not (closed_by_separator or (0 if short_rows else named) <= len(row) < width):
                 raise SwaymapError(
-                    f"{source}, row {number:,}: {len(row)} cells under a header of {width} columns, so cells would "
-                    "land in the wrong columns. Export the file again, or mend the row."
+                    f"{source}, row {number:,}: {counted(len(row), 'cells')} under a header of "
+                    f"{counted(width, 'columns')}, so cells would land in the wrong columns. "
+                    "Export the file again, or mend the row."
                 )
         usual = usual or len(row)
         yield number, row if len(row) == width else (row + [""] * width)[:width]

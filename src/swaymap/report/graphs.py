@@ -22,6 +22,7 @@ from swaymap.influence.topics import Topic, interests, labels
 from swaymap.report.graph_xml import write_gexf, write_graphml
 from swaymap.report.pairs import entries
 from swaymap.report.tables import flattened, without_controls
+from swaymap.wording import counted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -73,7 +74,9 @@ def influence_graph(
     scope, paths = split_options(options)
     flow, network = Flow(fitted, select(fitted, topic, **scope), of), fitted.network
     if crowded := np.count_nonzero(flow.crowded):
-        warnings.warn(f"{crowded:,} links between very large teams count in scores but make no arrows.", stacklevel=1)
+        warnings.warn(
+            f"Scores count {counted(crowded, 'links')} between very large teams, but arrows do not.", stacklevel=1
+        )
     table = network.users if of == "users" else network.documents
     score = scores(flow, paths).score[: len(table)]
     rows = largest(score, top)

@@ -12,6 +12,7 @@ from swaymap.influence.propagation import Paths
 from swaymap.network.health import TRAITS, health
 from swaymap.report.maps import Json, rounded
 from swaymap.report.timescale import Timescale
+from swaymap.wording import agreeing, counted
 
 _PAPER = "Liu, Tang, Han, Jiang and Yang (CIKM 2010)"
 _COUNTED = {
@@ -53,7 +54,7 @@ def corpus(fitted: Fitted, timescale: Timescale, pseudonyms: bool) -> Json:
     found = health(fitted.network)
     traits = {TRAITS[name]: count for name, count in found.traits.items() if not (pseudonyms and name == "empty_text")}
     return {
-        "counts": [(label, found.counts[name]) for name, label in _COUNTED.items() if found.counts[name]],
+        "counts": [(agreeing(size, label), size) for name, label in _COUNTED.items() if (size := found.counts[name])],
         "people": found.counts["users"],
         "influenced": round(fitted.influenced_share(), 3),
         "activity": timescale.by_period.sum(axis=1).tolist(),
@@ -80,7 +81,7 @@ def method(fitted: Fitted) -> Json:
 def paragraph(fitted: Fitted) -> str:
     """The method in a few sentences, for a paper."""
     tables, paths = fitted.network.tables(), Paths()
-    *most, last = (f"{len(tables[name]):,} {label}" for name, label in _COUNTED.items() if len(tables[name]))
+    *most, last = (counted(len(tables[name]), label) for name, label in _COUNTED.items() if len(tables[name]))
     if fitted.settings.get("model") == "paper":
         model = (
             f"the topic-level influence model of {_PAPER}, in which each word is either its author's own or drawn "
@@ -96,7 +97,7 @@ def paragraph(fitted: Fitted) -> str:
     )
     return (
         f"We analysed {', '.join(most)} and {last} with swaymap {__version__}, which fits {model}.{acts} "
-        f"The model had {fitted.topic_count} topics and was fitted by Gibbs sampling with seed "
+        f"The model had {counted(fitted.topic_count, 'topics')} and was fitted by Gibbs sampling with seed "
         f"{fitted.settings.get('seed', 0)}; the sampler {_run(fitted)}. It credited "
         f"{fitted.influenced_share():.0%} of all "
         "output to a source. A person's influence is the amount of other people's output credited to them, directly "
@@ -109,10 +110,10 @@ def paragraph(fitted: Fitted) -> str:
 def omissions(fitted: Fitted, kept: Kept, pseudonyms: bool) -> list[str]:
     network = fitted.network
     sentences = [
-        f"It holds {kept.people:,} of the {len(network.users):,} people, starting with the most influential, "
-        f"and names {kept.documents:,} of the {len(network.documents):,} documents.",
+        f"It holds {kept.people:,} of the {counted(len(network.users), 'people')}, starting with the most influential, "
+        f"and names {kept.documents:,} of the {counted(len(network.documents), 'documents')}.",
         f"Maps and lists show only the strongest influence. Their evidence is {kept.ties:,} of the "
-        f"{len(fitted.ties):,} ties.",
+        f"{counted(len(fitted.ties), 'ties')}.",
     ]
     if kept.featured < len(network.users):
         sentences.append(
@@ -121,14 +122,14 @@ def omissions(fitted: Fitted, kept: Kept, pseudonyms: bool) -> list[str]:
     if kept.mapped_topics < fitted.topic_count:
         sentences.append(f"Only the {kept.mapped_topics:,} largest topics have maps and rankings by period.")
     if kept.concepts < (in_use := len(concepts(fitted))):
-        sentences.append(f"It shows {kept.concepts} concepts; {in_use:,} of the tree's are in use.")
+        sentences.append(f"It shows {counted(kept.concepts, 'concepts')}, of the tree's {in_use:,} in use.")
     if kept.crowded_ties:
         sentences.append(
-            f"{kept.crowded_ties:,} ties of documents with over {MOST_AUTHORS} authors count in rankings, "
-            "but make no arrows."
+            f"Ties of documents with over {MOST_AUTHORS} authors count in rankings, but make no arrows: "
+            f"{counted(kept.crowded_ties, 'ties')} here."
         )
     if undated := fitted.outputs.time.null_count():
-        sentences.append(f"{undated:,} undated documents or actions are in no period.")
+        sentences.append(f"{counted(undated, 'undated documents or actions are')} in no period.")
     if pseudonyms:
         sentences.append(
             "People and documents have pseudonyms. Texts, titles, addresses, attributes, exact dates, concepts "
@@ -138,7 +139,7 @@ def omissions(fitted: Fitted, kept: Kept, pseudonyms: bool) -> list[str]:
 
 
 def _run(fitted: Fitted) -> str:
-    sweeps = f"{fitted.diagnostics.get('sweeps', 0):,} sweeps"
+    sweeps = counted(fitted.diagnostics.get("sweeps", 0), "sweeps")
     if pilots := fitted.diagnostics.get("pilot_sweeps"):
         sweeps += f" ({pilots:,} of them spent on choosing the number of topics)"
     return (

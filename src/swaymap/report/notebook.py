@@ -9,6 +9,7 @@ from swaymap.influence.ranking import scores
 from swaymap.influence.selection import select
 from swaymap.influence.topics import labels
 from swaymap.report.tables import CONTROLS
+from swaymap.wording import counted
 
 _TOPICS = 12
 _LEADERS = 3
@@ -25,8 +26,9 @@ def summary(fitted: Fitted) -> str:
         rows.append(_row(str(topic), _text(label), f"{bar} {shares[topic]:.1%}", _leaders(fitted, topic)))
     more = f"The {_TOPICS} largest topics are shown. " if fitted.topic_count > _TOPICS else ""
     return (
-        f"<p><strong>swaymap model</strong>: {len(network.documents):,} documents, {len(network.users):,} people, "
-        f"{fitted.topic_count} topics; {fitted.influenced_share():.0%} of output is credited to a source.</p>"
+        f"<p><strong>swaymap model</strong>: {counted(len(network.documents), 'documents')}, "
+        f"{counted(len(network.users), 'people')}, {counted(fitted.topic_count, 'topics')}; "
+        f"{fitted.influenced_share():.0%} of output is credited to a source.</p>"
         f"<table>{_row('Topic', 'Label', 'Size', 'Most influential', cell='th')}{''.join(rows)}</table>"
         f"<p>{more}Try <code>.rank()</code>, <code>.figure('map')</code> or <code>.report('report.html')</code>.</p>"
     )

@@ -31,7 +31,8 @@ const twoDigits = new Intl.NumberFormat("en", { minimumSignificantDigits: 2, max
 const whole = (value) => wholeNumbers.format(value);
 const amount = (value) => (value >= 100 ? whole(value) : value >= 1 ? value.toFixed(1) : value === 0 ? "0" : twoDigits.format(value));
 const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${share >= 0.1 ? whole(100 * share) : (100 * share).toFixed(1)}%`);
-const counted = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
+const agreeing = (count, one, many = `${one}s`) => (count === 1 ? one : many);
+const counted = (count, one, many) => `${whole(count)} ${agreeing(count, one, many)}`;
 const interval = (entry) => `${amount(entry.low)}–${amount(entry.high)}`;
 const joined = (parts, separator = " · ") => present(parts).filter(Boolean).flatMap((part, at) => (at ? [separator, part] : [part]));
 

@@ -68,7 +68,7 @@ function evidenceView() {
       arrowHeading("Evidence", KINDS.users, from.row, to.row,
         `The model credits ${percent(pair.amount / to.output)} of ${to.name}’s output to ${from.name}, over all topics and periods. `,
         back && html("a", { href: evidenceAddress(to.row, from.row) }, "See the other direction.")),
-      [[amount(pair.amount), `${data.unit}’ worth (${interval(pair)})`], [whole(pair.count), pair.count === 1 ? "tie" : "ties"]]),
+      [[amount(pair.amount), `${data.unit}’ worth (${interval(pair)})`], [whole(pair.count), agreeing(pair.count, "tie")]]),
     html("div.split", null,
       html("div.stack", null,
         html("ol.stack", null, shown.map((tie) => tieCard(tie, from.name, to.name))),

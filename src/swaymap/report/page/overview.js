@@ -56,7 +56,7 @@ function overviewView() {
   return [
     masthead(
       pageHeading(joined(["Who influences whom", dates, data.pseudonymous && "Under pseudonyms"]), data.title),
-      [...counts.map(([label, count]) => [whole(count), label]), [whole(data.topics.length), "topics"], [percent(influenced), "credited to a source"]]),
+      [...counts.map(([label, count]) => [whole(count), label]), [whole(data.topics.length), agreeing(data.topics.length, "topic")], [percent(influenced), "credited to a source"]]),
     board(null),
     sectionHeading("Topics", topicsLede()),
     topicCards(),

@@ -64,8 +64,8 @@ function personView() {
     masthead(pageHeading("Person", one.name, one.about), [
       one.score > 0 && [`#${whole(one.rank)}`, `of ${whole(data.corpus.people)} by influence`],
       [amount(one.score), one.score > 0 ? `influence (${interval(one)})` : "influence"],
-      [whole(one.links), one.links > 0 ? `links to them (#${whole(one.link_rank)})` : "links to them"],
-      [whole(one.outputs), data.unit],
+      [whole(one.links), one.links > 0 ? `${agreeing(one.links, "link")} to them (#${whole(one.link_rank)})` : "links to them"],
+      [whole(one.outputs), agreeing(Math.round(one.outputs), data.unit.slice(0, -1))],
     ]),
     html("div.chips", { role: "group", "aria-label": "Topic" }, choices("topic", topics, "chip clip")),
     html("div.columns", null,
