@@ -290,11 +290,52 @@ def test_authors_are_parted_however_the_column_joins_them(joined, names):
         ["van Aa, A. B.", "de Bb, A. B."],
         ["Centre for Tea and Fine Biscuits", "Ann Aa"],
         ["Ann Aa, Jr.", "Ann Aa"],
+        ["Smith, John", "Doe, Jane", "Roe, Al", "Smith", "John"],
+        ["Smith, John, Jr", "Smith, Jane, PhD"],
+        ["Tea & Biscuits", "Tea"],
         ["Ann | writer", "Bo | writer", *(f"user {n}" for n in range(20))],
     ],
 )
 def test_single_names_stay_whole(cells):
     assert authors_of(cells) == ([[cell] for cell in cells], {})
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"ann, bo": ["ann", "bo"], "ann": ["ann"], "bo": ["bo"]},
+        {"@ann, @bo": ["@ann", "@bo"]},
+        {"@ann @bo and @cy": ["@ann", "@bo", "@cy"], "Doe, Jane": ["Doe, Jane"], "Roe, Al": ["Roe, Al"]},
+        {"ann@a.example,bo@b.example": ["ann@a.example", "bo@b.example"]},
+        {"ann_a, bo42": ["ann_a", "bo42"]},
+        {"Ann, Bo and Cy": ["Ann", "Bo", "Cy"], "Bo & Ann": ["Bo", "Ann"], "Cy, Di": ["Cy", "Di"]},
+        {"Ann Aa, bo": ["Ann Aa", "bo"], "bo": ["bo"], "Ann Aa": ["Ann Aa"]},
+        {"ann, bo, cy": ["ann", "bo", "cy"], "cy, ann": ["cy", "ann"], "smith, john": ["smith, john"]},
+    ],
+)
+def test_handles_are_parted_where_the_column_shows_them_to_be_people(cells):
+    assert authors_of([*cells, None])[0] == [*cells.values(), []]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["ann, bo"],
+        ["smith, john", "doe, jane"],
+        ["Ann, Bo", "Ann"],
+        ["Ann, Bo", "Bo, Cy", "Ann, Cy"],
+        ["Ann Aa, Bo Bb"],
+        ["Smith, John, Doe, Jane"],
+    ],
+)
+def test_cells_that_may_be_lists_stay_whole_and_the_user_is_told(cells):
+    frame = pl.DataFrame({"id": range(len(cells)), "text": "a", "authors": cells})
+    network = from_frames(frame)
+    assert network.documents["authors"].to_list() == [[cell] for cell in cells]
+    assert list(network.notes.values()) == [sum("," in cell for cell in cells)]
+    assert sum("semicolons" in advice for advice in health(network).advice) == 1
+    with pytest.warns(UserWarning, match="such as '.*, .*one person.*semicolons"):
+        read_documents(frame)
 
 
 def test_semicolons_settle_how_authors_are_joined():

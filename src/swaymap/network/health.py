@@ -16,6 +16,7 @@ FEW_TIES_PER_DOCUMENT = 0.25
 RECORDS_READ = "records read from {}"
 REFERENCES_SEEN = "references seen"
 DANGLING_LINKS = "links to or from a missing document dropped"
+DOUBTFUL_BYLINES = "cells of authors with a comma, read as one person"
 
 TRAITS = {
     "authors": "users who wrote a document",
@@ -70,6 +71,13 @@ def require_ties(network: Network) -> None:
         raise SwaymapError(_no_ties(network))
 
 
+def doubtful_bylines(network: Network) -> str:
+    """What to do about the cells that are counted as `DOUBTFUL_BYLINES`."""
+    users = network.users["user"]
+    example = "".join(f", such as {user[:60]!r}," for user in users.filter(users.str.contains(",")).head(1))
+    return f"Authors with a comma{example} were read as one person. If they are several, put semicolons between them."
+
+
 def _tie_count(network: Network) -> int:
     return len(network.links) + len(network.mentions) + len(network.actions) + len(network.follows)
 
@@ -122,7 +130,9 @@ def _advice(network: Network, traits: dict[str, int]) -> list[str]:
         advice.append("Most actions have no time, so no friend is known to have acted first, and none gets the credit.")
     if traits["links_to_later"] > len(network.links) / 2:
         advice.append("Most links point to a later document. Are source and target swapped? The source cites.")
-    if network.users["name"].str.contains(r",.*,|\| *\w|\w and \w").sum() > len(network.users) / 5:
+    if DOUBTFUL_BYLINES in network.notes:
+        advice.append(doubtful_bylines(network))
+    elif network.users["name"].str.contains(r",.*,|\| *\w|\w and \w").sum() > len(network.users) / 5:
         advice.append("Many names look like lists of people. Separate the authors of a document with semicolons.")
     respelled = network.users["name"].n_unique() - network.users["name"].str.to_lowercase().n_unique()
     if respelled > len(network.users) / 100:

@@ -1,5 +1,6 @@
 """Reading inputs into a Network."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -9,6 +10,7 @@ import polars as pl
 from swaymap.errors import SwaymapError
 from swaymap.files import PathLike
 from swaymap.network.build import build_network
+from swaymap.network.health import DOUBTFUL_BYLINES, doubtful_bylines
 from swaymap.network.network import Network
 from swaymap.readers.aliases import apply_aliases, read_aliases
 from swaymap.readers.assemble import assemble
@@ -82,8 +84,12 @@ def read_documents(
     """
     reader = TableReader(Columns(columns), dates, documents_only=True)
     if is_path(documents) or isinstance(documents, list | tuple):
-        return read_paths([documents], reader, aliases, None).documents
-    return _from_frames({"documents": documents}, reader, aliases).documents
+        network = read_paths([documents], reader, aliases, None)
+    else:
+        network = _from_frames({"documents": documents}, reader, aliases)
+    if DOUBTFUL_BYLINES in network.notes:  # the caller gets no notes
+        warnings.warn(doubtful_bylines(network), stacklevel=1)
+    return network.documents
 
 
 def read_paths(

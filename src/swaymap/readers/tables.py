@@ -68,11 +68,7 @@ class TableReader:
 
     def _authors(self, table: Table, name: str) -> pl.Series:
         authors = read_list(table, name)
-        parted = part_bylines(authors) if table.frame[name].dtype == pl.String else None
-        if parted is None:
-            return authors
-        self.notes["lists of authors parted without semicolons"] += int((parted.list.len() > 1).sum())
-        return parted
+        return part_bylines(authors, self.notes) if table.frame[name].dtype == pl.String else authors
 
     def _author_columns(self, table: Table, found: dict[str, str]) -> list[str]:
         """Columns such as "Author 1" and "Author 2", unless another lists the authors or the user chose one."""
