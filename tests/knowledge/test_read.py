@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+import xlsxwriter
 
 from swaymap.errors import SwaymapError
 from swaymap.knowledge.read import read_knowledge
@@ -41,6 +42,10 @@ def read_text(tmp_path):
         ("a.tsv", "animal/cat\tjaguar\nanimal/cat\tsnow leopard\n\ncar\tjaguar\ncar\tcoupé\n"),
         ("a.txt", "# a remark\r\nanimal / cat\tjaguar\tsnow leopard\r\ncar\tjaguar\tcoupé\r\n"),
         ("a.csv", 'animal/cat,jaguar,"snow leopard"\ncar,jaguar,coupé\n'),
+        ("a.txt", '"animal/cat"\t"jaguar"\t"snow leopard"\n"car"\t"jaguar"\t"coupé"\n'),
+        ("a.csv", "concept,term,\nanimal/cat,jaguar,snow leopard\nconcept,term,\ncar,jaguar,coupé\n"),
+        ("a.csv", "Topic,Term 1,Term 2\nanimal/cat,jaguar,snow leopard\ncar,jaguar,coupé\n"),
+        ("a.csv", "Topic,Keywords\nanimal/cat,jaguar; snow leopard\ncar,jaguar; coupé\n"),
         ("a.tsv", "animal/cat,jaguar,snow leopard\ncar,jaguar,coupé\n"),
         (
             "a.csv",
@@ -65,6 +70,17 @@ def test_paths_as_people_save_them(read_text, name, text, encoding):
 )
 def test_outlines_and_skos_count_names_as_terms(read_text, name, text):
     assert pairs(read_text(name, text)) == PAIRS | NAMES
+
+
+@pytest.mark.parametrize("header", [["Concept", "Term"], ["Concept", "Term", "Synonym"]])
+def test_a_workbook_gives_the_terms_of_all_its_columns(tmp_path, header):
+    rows = [["My tree"], [], header, ["animal/cat", "jaguar", "snow leopard"], ["car", "jaguar", "coupé"]]
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write_row(0, 0, ["About", "this tree"])
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    assert pairs(read_knowledge(tmp_path / "a.xlsx")) == PAIRS
 
 
 def test_xml_in_another_encoding(read_text):

@@ -14,15 +14,24 @@ from swaymap.readers.sources import Source, zip_members
 from swaymap.readers.table import Table
 
 
-def load_sheets(source: Source, known: Collection[str]) -> list[Table]:
+def sheet_rows(source: Source) -> list[list[list[str]]]:
+    """The rows of each sheet as they stand, for a small file whose columns need not all have names."""
+    return [[list(row) for row in grid.fill_null("").rows()] for grid in _open(source)[1].values()]
+
+
+def _open(source: Source) -> tuple[Any, dict[str, pl.DataFrame]]:
     import fastexcel
 
     try:
         book = fastexcel.read_excel(_within_bounds(source))
         sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names]
-        grids = {sheet.name: sheet.to_polars() for sheet in sheets if sheet.height}
+        return book, {sheet.name: sheet.to_polars() for sheet in sheets if sheet.height}
     except fastexcel.FastExcelError as error:
         raise SwaymapError(f"Cannot read the workbook {source}: {str(error).splitlines()[0]}.") from error
+
+
+def load_sheets(source: Source, known: Collection[str]) -> list[Table]:
+    book, grids = _open(source)
     tables = []
     for name, grid in grids.items():
         top = [[cell or "" for cell in row] for row in grid.head(limits.ROWS_ABOVE_HEADER + 1).rows()]
