@@ -148,3 +148,9 @@ def test_nesting_expansion_and_width_are_limited(save, monkeypatch, content, mes
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 2**20)
     with pytest.raises(SwaymapError, match=message):
         read(save(content))
+
+
+def test_a_workbook_where_text_is_needed_is_named_as_no_text(tmp_path):
+    pl.DataFrame({"word": ["paper"]}).write_excel(tmp_path / "stop.xlsx")
+    with pytest.raises(SwaymapError, match=r"stop\.xlsx is not plain text"):
+        list(Source(tmp_path / "stop.xlsx").lines())

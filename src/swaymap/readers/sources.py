@@ -67,7 +67,8 @@ class Source:
             try:
                 yield io.TextIOWrapper(stream, self.encoding, newline=newline)
             except UnicodeError as error:
-                raise SwaymapError(f"{self} is not {self.encoding} throughout. Save it again as UTF-8.") from error
+                expected = f"{self.encoding} throughout" if self.encoding else "plain text"
+                raise SwaymapError(f"{self} is not {expected}. Save it again as UTF-8 text.") from error
 
     def lines(self, newline: str | None = None) -> Iterator[str]:
         with self.text(newline) as stream:
