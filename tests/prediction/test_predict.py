@@ -42,6 +42,7 @@ def test_sources_of_a_reply_is_the_writer_whom_its_author_follows():
     assert trained().predict(replies, "sources", top=1)["user"].to_list() == [f"writer-{n}" for n in range(8)]
 
 
+@pytest.mark.filterwarnings("ignore:.*no single user")
 @pytest.mark.parametrize("method", METHODS)
 def test_a_document_gets_the_same_answer_alone_as_in_a_batch(method):
     # Later documents are by the very people who should answer the earlier ones.
@@ -102,6 +103,15 @@ def test_a_known_document_needs_only_its_id_and_omits_who_is_there():
     assert set(model.network.users["user"]) - set(by_id["user"]) == set(there["authors"].explode())
 
 
+def test_authors_match_surname_first_and_strangers_are_named():
+    model, posts = trained(), new_posts().head(1)
+    names = pl.col("user").replace({"writer-0": "Zoë Orr", "writer-1": "Bo Ek", "writer-2": "Bo Ek"})
+    model = replace(model, network=replace(model.network, users=model.network.users.with_columns(name=names)))
+    assert_frame_equal(model.predict(posts.with_columns(authors=pl.lit(["ORR, Zoe"]))), model.predict(posts))
+    with pytest.warns(UserWarning, match='2 authors match no single user of the model, first "Ek, Bo"'):
+        model.predict(posts.with_columns(authors=pl.lit(["Ek, Bo", "Zoë Orr", "Cy Lee"])))
+
+
 def test_another_document_under_a_known_id_is_new():
     post = new_posts().head(1)
     with pytest.warns(match='Treated as new.*"reply-3"'):
@@ -115,7 +125,8 @@ def test_authors_are_matched_in_any_letter_case():
 
 
 def test_a_new_author_is_answered_from_the_text_and_an_unknown_id_is_noted():
-    best = trained().predict(pl.DataFrame({"text": ["oven flour dough"], "authors": ["newcomer"]}), method="blend")
+    with pytest.warns(UserWarning, match="1 author matches no"):
+        best = trained().predict(pl.DataFrame({"text": ["oven flour dough"], "authors": ["newcomer"]}), method="blend")
     assert best.filter(pl.col("user").str.starts_with("fan"))["user"][0].endswith("-1")
     with pytest.warns(match='general activity alone.*"nowhere"'):
         assert len(trained().predict(["nowhere"], top=5)) == 5

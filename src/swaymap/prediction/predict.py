@@ -15,7 +15,9 @@ from swaymap.prediction.forecaster import NO_ANSWER, Answer, Blend, Rule, foreca
 from swaymap.prediction.history import History
 from swaymap.prediction.questions import Questions, pose
 from swaymap.prediction.timeline import TASKS, Task, Timeline
+from swaymap.readers.names import fold, natural
 from swaymap.threads import in_order
+from swaymap.wording import counted
 
 _AT_ONCE = 2000
 _CELLS_PER_CANDIDATE = 100
@@ -40,6 +42,7 @@ def predict(
         raise SwaymapError(f"The number of users to list must be at least 1, not {top}.")
     history = History(fitted, Timeline(fitted.network))
     chosen = forecaster(history, check_task(task), method, progress)
+    documents = documents.with_columns(_as_ids(fitted.network, documents["authors"]))
     found: list[Answer] = []
     for answers in in_order(partial(chosen.answer, top=top), chosen.prepared(questions(history, documents, top))):
         found += answers
@@ -59,7 +62,6 @@ def questions(history: History, documents: pl.DataFrame, top: int = 1) -> Iterat
 
 def _complete(network: Network, documents: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
     """Fill in what the model knows of its own documents, and give their rows; -1 for new ones."""
-    documents = documents.with_columns(_as_ids(network, documents["authors"]))
     rows = network.document_rows(documents["id"])
     held = network.documents.select(pl.col("text", "authors", "time").gather(_nullable(rows)))
     no_text, no_authors = documents["text"].str.strip_chars() == "", documents["authors"].list.len() == 0
@@ -80,14 +82,23 @@ def _complete(network: Network, documents: pl.DataFrame) -> tuple[pl.DataFrame, 
 
 
 def _as_ids(network: Network, authors: pl.Series) -> pl.Series:
-    """An author who is no user's id is matched, in any letter case, to the one user with that id or name."""
-    users = network.users
-    keys = pl.concat([users.select("user", key=pl.col(name).str.to_lowercase()) for name in ("user", "name")])
-    keys = keys.unique().filter(pl.col("key").is_unique())
-    named = authors.explode().drop_nulls().unique()
-    others = named.filter(network.user_rows(named) < 0).to_frame("author")
-    found = others.join(keys, left_on=pl.col("author").str.to_lowercase(), right_on="key")
-    return authors.list.eval(pl.element().replace(dict(found.select("author", "user").iter_rows())))
+    """An author who is no user's id is matched to the one user with that id or name, by ever looser spellings."""
+    named = authors.explode().drop_nulls().unique(maintain_order=True)
+    unknown, ids = named.filter(network.user_rows(named) < 0), dict[str, str]()
+    for spell in (lambda name: name.str.to_lowercase(), lambda name: fold(natural(name))):
+        if len(unknown):
+            keys = pl.concat(network.users.select("user", key=spell(pl.col(field))) for field in ("user", "name"))
+            asked = unknown.to_frame("author").with_columns(key=spell(pl.col("author")))
+            found = asked.join(keys.unique().filter(pl.col("key").is_unique()), "key")
+            ids |= dict(found.select("author", "user").iter_rows())
+            unknown = unknown.filter(~unknown.is_in(found["author"].implode()))
+    if len(unknown):
+        warnings.warn(
+            f'{counted(len(unknown), "authors match")} no single user of the model, first "{unknown[0]}". '
+            "Their past work cannot count.",
+            stacklevel=1,
+        )
+    return authors.list.eval(pl.element().replace(ids))
 
 
 def _remark(ids: pl.Series, clashing: pl.Series, empty: pl.Series) -> None:
