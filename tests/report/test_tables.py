@@ -1,6 +1,6 @@
 import json
 import zipfile
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
@@ -47,9 +47,9 @@ def test_formulas_and_addresses_stay_text_in_excel(tmp_path):
 @pytest.mark.parametrize("extension", ["csv", "xlsx"])
 def test_nested_values_fit_in_one_cell(tmp_path, extension):
     frame = pl.DataFrame({"id": ["a"], "words": [["x", "y"]], "spans": [[{"at": 1}]], "time": [datetime(2020, 1, 2)]})
-    write_table(frame, tmp_path / f"table.{extension}")
+    write_table(frame.with_columns(wait=timedelta(hours=3)), tmp_path / f"table.{extension}")
     row = READERS[extension](tmp_path / f"table.{extension}").row(0, named=True)
-    assert row["words"] == "x;y"
+    assert (row["words"], row["wait"]) == ("x;y", "PT3H")
     assert json.loads(row["spans"]) == [{"at": 1}]
     assert str(row["time"]).startswith("2020-01-02")
 

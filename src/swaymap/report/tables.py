@@ -63,6 +63,8 @@ def flattened(frame: pl.DataFrame) -> pl.DataFrame:
             column = pl.struct(value=column).struct.json_encode().str.strip_prefix('{"value":').str.strip_suffix("}")
         elif isinstance(dtype, pl.Categorical | pl.Enum):
             column = column.cast(pl.String)
+        elif isinstance(dtype, pl.Duration):
+            column = column.dt.to_string("iso")
         columns.append(column.alias(name))
     return frame.select(columns)
 
