@@ -11,7 +11,7 @@ import pytest
 import swaymap
 from swaymap.model.cluster import workers
 from swaymap.readers.write import write_tables
-from tests.model.fits import assert_sound, saved_bytes, small_network
+from tests.model.fits import assert_sound, small_network
 
 distributed = pytest.importorskip("distributed")
 
@@ -46,7 +46,7 @@ def test_two_workers_match_one_machine_within_the_spread_between_seeds(simulatio
 def test_a_killed_worker_changes_no_byte(client, tmp_path):
     folder, output = write_tables(small_network(), tmp_path / "tables"), tmp_path / "broken.sway"
     options = {"topics": 3, "sweeps": 24, "cluster": client}
-    unbroken = swaymap.fit(swaymap.read(folder), **options)
+    swaymap.fit_to_file(swaymap.read(folder), unbroken := tmp_path / "unbroken.sway", **options)
     victims = [psutil.Process(min(client.run(os.getpid).values()))]
 
     def progress(label, done, total):
@@ -58,7 +58,7 @@ def test_a_killed_worker_changes_no_byte(client, tmp_path):
     said = " ".join(str(note.message) for note in notes)
     assert "A worker was lost" in said
     assert "Resuming after sweep 16" in said
-    assert output.read_bytes() == saved_bytes(unbroken, tmp_path)
+    assert output.read_bytes() == unbroken.read_bytes()
 
 
 def test_a_fit_that_keeps_losing_workers_gives_up(client):

@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-import scipy.sparse as sp
-
 from swaymap.archive import SparseInParts, TableInParts, read_archive, write_archive
 from swaymap.errors import SwaymapError
 from swaymap.files import PathLike
@@ -29,16 +27,10 @@ _STORED_AS_THEY_ARE = (
 
 def save(fitted: Fitted, path: PathLike) -> None:
     """Write the model to one file, which holds the network too. If writing fails, an older file stays whole."""
-    # A cluster's model is laid out as `fit_to_file` has to write it, so that both ways give the same bytes.
-    if "shards" in fitted.settings:
-        from swaymap.readers.stored import Scan
-
-        save_in_parts(fitted, path, Scan(fitted.network), fitted.document_words)
-    else:
-        write_archive(path, "model", FORMAT_VERSION, _members(fitted))
+    write_archive(path, "model", FORMAT_VERSION, _members(fitted))
 
 
-def save_in_parts(fitted: Fitted, path: PathLike, scan: "Scan", document_words: sp.csr_array | SparseInParts) -> None:
+def save_in_parts(fitted: Fitted, path: PathLike, scan: "Scan", document_words: SparseInParts) -> None:
     """Save a model with the documents of `scan` and these word counts in place of its own, a part at a time."""
     rows = group_rows(scan.measures["size"].to_numpy())
     documents = TableInParts(scan.outline.documents.schema, rows, scan.parts())

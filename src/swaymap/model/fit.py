@@ -104,7 +104,7 @@ def fit(
 
 
 def fit_to_file(network: Network | Scan, output: PathLike, **options: Any) -> Summary:
-    """Write the file that `swaymap.fit(network, **options).save(output)` would, with any options of `fit`.
+    """Save the model that `swaymap.fit(network, **options)` would return, with any options of `fit`.
 
     With `cluster`, the documents' word counts go from the workers to the file a part at a time. If `network` comes from
     `swaymap.scan`, so do the texts from their folder, and this process never holds them all.
