@@ -38,13 +38,14 @@ def refusal(capsys, *arguments):
 
 
 def test_fits_saves_and_sums_up(corpus, tmp_path, capsys):
-    (stop_words := tmp_path / "stop.txt").write_text("Galaxy\r\n\r\nstar, planet\n", "utf-16")
+    (stop_words := tmp_path / "stop.txt").write_text("# sky, orbit\nGalaxy # big\r\n\r\n#star, planet\n", "utf-16")
     swaymap.read(corpus).links[:2].with_columns(label=1).write_csv(marks := tmp_path / "marks.csv")
     fit(corpus, "-o", output := tmp_path / "new" / "a.sway", *SHORT, "--stop-words", stop_words, "--feedback", marks)
     printed, model = capsys.readouterr(), swaymap.load(output)
     assert "240 documents" in printed.err
     assert all(part in printed.out for part in ("Topics      3", "Sweeps      40", "%", "swaymap rank"))
     assert not {"galaxy", "star", "planet"} & set(model.vocabulary.words)
+    assert model.settings["stop_words"] == ["#star", "Galaxy", "planet"]
     assert model.settings["marked_links"] == 2
     assert list(output.parent.iterdir()) == [output]
 

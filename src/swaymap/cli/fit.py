@@ -124,7 +124,8 @@ def _read_stop_words(path: Path) -> list[str]:
     from swaymap.readers.sources import Source
 
     with Source(path).text() as file:
-        return [word for entry in re.split(r"[\r\n\t,;]", file.read()) if (word := entry.strip())]
+        listed = re.sub(r"(?m)(?:^|\s)#+[ \t].*", "", file.read())  # a comment, which a hashtag is not
+    return [word for entry in re.split(r"[\r\n\t,;]", listed) if (word := entry.strip())]
 
 
 def _summary(fitted: "Summary", output: Path) -> str:
