@@ -77,7 +77,7 @@ def test_links_sum_the_ties_that_share_a_target():
 def test_crowded_links_count_without_being_expanded():
     first, second = ([f"{team}{number}" for number in range(3000)] for team in "ab")
     model = handmade([paper("old", first), paper("new", second)], [("new", "old", None, [0.3, 0.3], 0.01)])
-    with pytest.warns(UserWarning, match="not listed pair by pair"):
+    with pytest.warns(UserWarning, match="Not listed pair by pair: 1 link of"):
         assert model.influence().is_empty()
     assert model.rank()["score"].sum() == approx(0.6)
     assert model.influencers("b7")["strength"].to_numpy() == approx(np.full(3000, 0.6 / 3000))

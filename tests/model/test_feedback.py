@@ -53,9 +53,9 @@ def test_mistakes_are_named(rows, message, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("row", "message"), [(("d9", "d0", "no"), "name no link"), (("d4", "d1", None), "have no mark")]
+    ("row", "message"), [(("d9", "d0", "no"), "names no link"), (("d4", "d1", None), "has no mark")]
 )
 def test_rows_that_are_left_out_are_counted(row, message):
     marks = pl.DataFrame([("d3", "d0", "yes"), row], ["source", "target", "label"], orient="row")
-    with pytest.warns(UserWarning, match=f"1 rows {message}.*row 2"):
+    with pytest.warns(UserWarning, match=f"1 row that {message}.*row 2"):
         assert len(read_feedback(NETWORK, marks)) == 1

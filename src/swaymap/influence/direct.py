@@ -15,6 +15,7 @@ from swaymap.influence.selection import Scope, select
 from swaymap.influence.sources import self_ties
 from swaymap.influence.topics import Topic
 from swaymap.threads import in_order
+from swaymap.wording import counted
 
 
 def links(
@@ -60,8 +61,8 @@ def influence(
     tables, counts = zip(*in_order(lambda flow: (_pair_table(flow), flow.crowded.sum()), flows), strict=True)
     if crowded := counts[-1]:
         warnings.warn(
-            f"{crowded:,} links of documents with over {MOST_AUTHORS} authors are not listed pair by pair. "
-            "They count in rankings and in queries about one user.",
+            f"Not listed pair by pair: {counted(crowded, 'links')} of documents with over {MOST_AUTHORS} authors. "
+            "Such links count in rankings and in queries about one user.",
             stacklevel=1,
         )
     return pl.concat(tables)

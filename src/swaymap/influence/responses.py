@@ -11,6 +11,7 @@ from swaymap.influence.arrays import indicator
 from swaymap.influence.degrees import ALWAYS, UNDATED, Degrees, moments
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.habits import Habits, find_habits, sum_rows
+from swaymap.wording import counted
 
 MOST_RESPONSES = 256  # later documents looked at, for each event and degree
 PERIOD_DOCUMENTS = 100  # the fewest, on average, from which to tell a period's fashion
@@ -127,7 +128,9 @@ class Study:
         if not (wanted & usable).any():
             raise SwaymapError("Lift on links or friends needs documents that have authors and words.")
         if left_out := np.count_nonzero(wanted & ~usable):
-            warnings.warn(f"Lift leaves out {left_out:,} documents that have no author or no words.", stacklevel=1)
+            warnings.warn(
+                f"Lift leaves out {counted(left_out, 'documents that have no author or no words')}.", stacklevel=1
+            )
         return np.flatnonzero(wanted & usable)
 
     def _link_delay(self, times: np.ndarray) -> int:
@@ -158,7 +161,7 @@ def _in_time_order(times: np.ndarray, rows: np.ndarray, what: str) -> np.ndarray
     if not len(dated) or not np.ptp(times[dated]):
         raise SwaymapError(f"Lift needs {what} with at least two different values of `time`.")
     if len(dated) < len(rows):
-        warnings.warn(f"Lift leaves out {len(rows) - len(dated):,} {what} that have no time.", stacklevel=1)
+        warnings.warn(f"Lift leaves out {counted(len(rows) - len(dated), what)} with no time.", stacklevel=1)
     return dated[np.argsort(times[dated], kind="stable")]
 
 

@@ -12,6 +12,7 @@ from swaymap.influence.concepts import concept_shares, concept_strengths, find_c
 from swaymap.influence.fitted import Fitted
 from swaymap.influence.periods import When, within
 from swaymap.influence.topics import Topic, find_topic
+from swaymap.wording import counted
 
 SMOOTHING = 0.25  # of one output on the topic, or of one that names the concept
 
@@ -95,5 +96,5 @@ def _in_period(fitted: Fitted, since: When | None, until: When | None) -> np.nda
         return np.ones(len(times), bool)
     inside = within(times, since, until)
     if undated := times.null_count():
-        warnings.warn(f"{undated:,} undated documents or actions belong to no period, and are left out.", stacklevel=1)
+        warnings.warn(f"Periods leave out {counted(undated, 'undated documents or actions')}.", stacklevel=1)
     return inside

@@ -11,6 +11,7 @@ from swaymap.model.corpus import Corpus
 from swaymap.network.network import Network
 from swaymap.readers.single import is_path, read_table
 from swaymap.readers.table import Table
+from swaymap.wording import counted
 
 RAISED, LOWERED = 10.0, 0.01  # what a link's weight is multiplied by
 _MARKS = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "+1", "influential"), True) | dict.fromkeys(
@@ -46,8 +47,8 @@ def read_feedback(network: Network, feedback: Any) -> pl.DataFrame:
         )
     for left_out, fault in ((unknown, "name no link of the network"), (rows.filter(mark.is_null()), "have no mark")):
         if len(left_out):
-            first = left_out["row"].min()
-            warnings.warn(f"{name}: {len(left_out):,} rows {fault} and are left out, from row {first!s}.", stacklevel=2)
+            faulty, first = counted(len(left_out), f"rows that {fault}"), left_out["row"].min()
+            warnings.warn(f"{name}: left out {faulty}, from row {first!s}.", stacklevel=2)
     known = marked.join(network.links, ["source", "target"], "semi").unique(["source", "target"])
     ends = {"output": network.document_rows(known["source"]), "target": network.document_rows(known["target"])}
     return pl.DataFrame({**ends, "influential": known["influential"]})

@@ -13,6 +13,7 @@ from swaymap.knowledge.read import read_knowledge
 from swaymap.model.fit import fit
 from swaymap.network.network import Network
 from swaymap.text.tokenize import tokenize
+from swaymap.wording import counted
 
 SOCIAL = 0.5
 
@@ -48,7 +49,9 @@ def train_tagger(
     if not labelled.any() and tree is None:
         raise SwaymapError("There is nothing to learn from. Give `tokens` and `tags` columns, a CoNLL file or a tree.")
     if held_out := int(network.documents["tags"].count() - labelled.sum()):
-        warnings.warn(f"Training on {labelled.sum():,} labelled documents; {held_out:,} are held out.", stacklevel=2)
+        warnings.warn(
+            f"Training on {counted(labelled.sum(), 'labelled documents')}, with {held_out:,} held out.", stacklevel=2
+        )
     fitted = None
     if topics != 0 and _has_words(network):
         fitted = fit(
