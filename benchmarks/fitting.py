@@ -3,7 +3,6 @@
 import platform
 import tempfile
 from collections.abc import Sequence
-from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ import swaymap
 from benchmarks.timing import THREADS, Cost, run_python, run_swaymap
 
 SWEEPS = 200
+TURNS = 3
 CORPORA = ("hepth", "r-devel", "congress-2020")
 # An empty list of features leaves those of the named processor, and not the host's.
 TARGETS = {"AVX2 only": "haswell", "generic": "generic"} if platform.machine() == "x86_64" else {"generic": "generic"}
@@ -42,16 +42,20 @@ def against_script(corpora: Path, names: Sequence[str] = CORPORA, topic_counts: 
 
 
 def threads(corpora: Path, names: Sequence[str] = CORPORA, topic_counts: Sequence[int] = (50, 200)) -> None:
+    """One and two threads take turns, since a shared host's speed drifts by more than the gains differ."""
     from benchmarks.sampler import sampling_rate
 
     for name, topics in product(names, topic_counts):
-        one = timed_fit(corpora / name, topics, 1, POLARS_MAX_THREADS="1")
-        two = timed_fit(corpora / name, topics, THREADS)
-        network = swaymap.read(corpora / name)
-        rates = [sampling_rate(network, topics, count, sweeps=60) for count in (1, THREADS)]
+        network, gains = swaymap.read(corpora / name), []
+        for _ in range(TURNS):
+            one = timed_fit(corpora / name, topics, 1, POLARS_MAX_THREADS="1")
+            two = timed_fit(corpora / name, topics, THREADS)
+            slow, fast = (sampling_rate(network, topics, count, sweeps=60) for count in (1, THREADS))
+            gains.append((one.cost.seconds / two.cost.seconds, fast / slow))
+        command, sweeps = (f"{np.median(of):.2f}x ({min(of):.2f} to {max(of):.2f})" for of in zip(*gains, strict=True))
         print(
-            f"{name}, {topics} topics: one thread {one.cost}; two {two.cost}; "
-            f"{one.cost.seconds / two.cost.seconds:.2f}x for the command, {rates[1] / rates[0]:.2f}x for the sweeps; "
+            f"{name}, {topics} topics: {command} for the command, {sweeps} for the sweeps; "
+            f"last, one thread {one.cost} and two {two.cost}; "
             f"{'the same' if np.array_equal(one.strength, two.strength) else 'DIFFERENT'} strengths"
         )
 
@@ -77,7 +81,6 @@ def demo(_corpora: Path) -> None:
             print(f"demo, {label}: {run_swaymap('demo', '-o', Path(folder, 'demo'), NUMBA_CACHE_DIR=folder)}")
 
 
-@cache
 def timed_fit(corpus: Path, topics: int, threads: int, **environment: str) -> Fit:
     """Kernels can differ by corpus, so the same command first runs for one sweep, untimed."""
     with tempfile.TemporaryDirectory() as folder:
