@@ -35,28 +35,36 @@ class Pool:
 
     def __init__(self, members: sp.csr_array) -> None:
         self._entries = *(rows.astype(np.uint32) for rows in members.tocoo(copy=False).coords), members.data
-        self._groups, self._self_weight = members.shape[1], (members * members).sum(1)
+        self._self_weight = (members * members).sum(1)
+        self._sums = tuple(np.empty((size, 2), np.float32) for size in members.shape)
         others = members @ members.sum(0) - self._self_weight
         witnesses = np.maximum(others, 0) / np.maximum(self._self_weight, 1e-6)
         self._prior = np.maximum(POOL_PRIOR / (1 + witnesses) ** 2, LEAST_POOL_PRIOR)
 
     def affinity(self, taken: np.ndarray, expected: np.ndarray) -> np.ndarray:
-        """For each member, how the others in its groups did. Its own credit counts in its document's weights."""
-        return _affinity(*self._entries, self._groups, self._self_weight, self._prior, taken, expected)
+        """For each member, how the others in its groups did. Its own credit counts in its document's weights.
+
+        The next call overwrites the result.
+        """
+        _set_affinity(*self._entries, self._self_weight, self._prior, taken, expected, *self._sums)
+        return self._sums[0][:, 0]
 
 
 class TieWeights:
     """The posterior means of each document's Dirichlet weights, refreshed from the credit that the draws give."""
 
     def __init__(self, priors: TiePriors, lengths: np.ndarray) -> None:
-        tied, firsts, self._counts = np.unique(priors.document, return_index=True, return_counts=True)
+        tied, firsts, counts = np.unique(priors.document, return_index=True, return_counts=True)
+        self._owner = np.repeat(np.arange(len(tied), dtype=np.uint32), counts)
+        # With millions of ties, getting fresh pages for temporary arrays would cost more than the arithmetic.
+        self._work = np.empty((4, len(priors.document)), np.float32)
         self.priors, self._starts = priors, np.append(firsts, len(priors.document))
         self.lengths, self.tie_lengths = lengths[tied].astype(np.float32), lengths[priors.document].astype(np.float32)
         self._authors, self._pairs = Pool(priors.authors[tied]), Pool(priors.pairs)
         self._kind = 2 * priors.kind.astype(np.uint32) + priors.can_repeat
         self._kinds = int(self._kind.max(initial=0)) + 1
         odds = _FIRST_ODDS * priors.odds
-        self.shares = odds / np.repeat(1 + self._document_sums(odds), self._counts)
+        self.shares = odds / np.repeat(1 + self._document_sums(odds), counts)
         self.repeat_share = np.full(1, _FIRST_REPEAT_SHARE, np.float32)
         self.stretch = np.full(2, _MOST_STRETCH)  # of the overall odds and of the repeat share, signed by direction
 
@@ -64,10 +72,16 @@ class TieWeights:
         return {"shares": self.shares, "repeat_share": self.repeat_share, "stretch": self.stretch}
 
     def odds(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each tie, against the document's own weight: of taking a topic, and of repeating a word."""
-        odds = self.shares / np.repeat(self._own_weights(), self._counts)
-        repeat = odds * self.repeat_share * self.priors.can_repeat
-        return odds - repeat, repeat
+        """For each tie, against the document's own weight: of taking a topic, and of repeating a word.
+
+        `learn` overwrites them.
+        """
+        odds, repeat = self._work[:2]
+        np.divide(self.shares, _gather(self._own_weights(), self._owner, odds), out=odds)
+        np.multiply(odds, self.repeat_share, out=repeat)
+        repeat *= self.priors.can_repeat
+        odds -= repeat
+        return odds, repeat
 
     def log_own_weight(self) -> float:
         """What turns the sampler's log likelihood, which is in units of the own weight, into a true one."""
@@ -79,13 +93,14 @@ class TieWeights:
 
     def learn(self, topical: np.ndarray, repeated: np.ndarray) -> None:
         """Update the weights from each tie's expected numbers of tokens."""
-        priors, tokens = self.priors, topical + repeated
+        priors, (tokens, taken, odds, spare) = self.priors, self._work
+        np.add(topical, repeated, out=tokens)
         arrays = tokens, repeated, self.shares, priors.odds, self._kind, priors.can_repeat
-        taken, own, by_kind, totals = _tally(self._starts, self.lengths, *arrays, self._kinds)
-        odds = (by_kind[0] / by_kind[1]).astype(np.float32).take(self._kind) * priors.odds
+        own, by_kind, totals = _tally(self._starts, self.lengths, *arrays, self._kinds, taken)
+        np.multiply(_gather((by_kind[0] / by_kind[1]).astype(np.float32), self._kind, spare), priors.odds, out=odds)
         rates = self._authors.affinity(self._document_sums(taken), own * self._document_sums(odds))
-        odds *= np.repeat(rates, self._counts)
-        odds *= self._pairs.affinity(taken, np.repeat(own, self._counts) * odds)
+        odds *= _gather(rates, self._owner, spare)
+        odds *= self._pairs.affinity(taken, np.multiply(_gather(own, self._owner, spare), odds, out=spare))
         _set_shares(self._starts, self.lengths, odds, tokens, self._learn_totals(*totals), self.shares)
 
     def _learn_totals(self, taken: float, expected: float, repeated: float, not_repeated: float) -> float:
@@ -106,6 +121,14 @@ class TieWeights:
 
 
 @kernel
+def _gather(values: np.ndarray, rows: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """`np.take` would first copy `rows` into a wider type."""
+    for at in range(len(rows)):
+        out[at] = values[rows[at]]
+    return out
+
+
+@kernel
 def _tally(
     starts: np.ndarray,
     lengths: np.ndarray,
@@ -116,10 +139,10 @@ def _tally(
     kind: np.ndarray,
     can_repeat: np.ndarray,
     kinds: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, tuple[float, float, float, float]]:
-    """Each tie's and document's own credit; credit and exposure by kind; and the sums for `_learn_totals`."""
-    taken, own = np.empty(len(tokens), np.float32), np.empty(len(lengths), np.float32)
-    by_kind = np.ones((2, kinds))
+    taken: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, tuple[float, float, float, float]]:
+    """Fills `taken`. Returns each document's own credit, credit and exposure by kind, and sums for `_learn_totals`."""
+    own, by_kind = np.empty(len(lengths), np.float32), np.ones((2, kinds))
     all_taken = all_expected = all_repeated = not_repeated = 1.0
     for document, length in enumerate(lengths):
         # A long document is one witness, not thousands: its tokens count as in a Dirichlet-multinomial.
@@ -136,33 +159,35 @@ def _tally(
             all_expected += shares[tie] * length * discount
             all_repeated += repeated[tie] * discount
             not_repeated += max(tokens[tie] - repeated[tie], 0) * discount * can_repeat[tie]
-    return taken, own, by_kind, (all_taken, all_expected, all_repeated, not_repeated)
+    return own, by_kind, (all_taken, all_expected, all_repeated, not_repeated)
 
 
 @kernel
-def _affinity(
+def _set_affinity(
     members: np.ndarray,
     groups: np.ndarray,
     parts: np.ndarray,
-    group_count: int,
     self_weight: np.ndarray,
     prior: np.ndarray,
     taken: np.ndarray,
     expected: np.ndarray,
-) -> np.ndarray:
-    by_group, by_member = np.zeros((group_count, 2), np.float32), np.zeros((len(taken), 2), np.float32)
+    by_member: np.ndarray,
+    by_group: np.ndarray,
+) -> None:
+    """Leaves it in the first column of `by_member`."""
+    by_member.fill(0)
+    by_group.fill(0)
     for at in range(len(members)):
         by_group[groups[at], 0] += parts[at] * taken[members[at]]
         by_group[groups[at], 1] += parts[at] * expected[members[at]]
     for at in range(len(members)):
         by_member[members[at], 0] += parts[at] * by_group[groups[at], 0]
         by_member[members[at], 1] += parts[at] * by_group[groups[at], 1]
-    affinity, nothing = np.empty(len(taken), np.float32), np.float32(0)
+    nothing = np.float32(0)
     for member in range(len(taken)):
         got = max(by_member[member, 0] - self_weight[member] * taken[member], nothing)
         due = max(by_member[member, 1] - self_weight[member] * expected[member], nothing)
-        affinity[member] = (got + prior[member]) / (due + prior[member])
-    return affinity
+        by_member[member, 0] = (got + prior[member]) / (due + prior[member])
 
 
 @kernel
