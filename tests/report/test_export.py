@@ -132,3 +132,10 @@ def test_a_graph_file_keeps_types_blanks_and_awkward_text(tmp_path, name, read):
     assert not own.keys() & graph.nodes["c"].keys()
     assert graph.edges["a&b", "c"]["weight"] == pytest.approx(0.3)
     assert not read(model.export("graph", tmp_path / name, top=1)).edges
+
+
+def test_a_persons_main_topic_is_the_one_that_sets_them_apart():
+    documents = [paper("a", "A", topics=[0.6, 0.4]), *(paper(name, "B", topics=[0.9, 0.1]) for name in "bcd")]
+    model = handmade(documents, [("b", "a", None, [0.3, 0.2], 0)])
+    assert dict(model.to_networkx().nodes(data="topic")) == {"A": 1, "B": 0}
+    assert model.to_networkx(of="documents").nodes["a"]["topic"] == 0

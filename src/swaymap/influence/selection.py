@@ -58,7 +58,7 @@ def select(
         since, until: Keep what was influenced in this period. Each is a year, month, day or moment, and inclusive.
         concept: Keep the part of each tie that concerns this concept.
         include_self: Also count credit to people from what they themselves wrote, co-wrote or did.
-        restrict: Keep only the users, or documents, whose main topic is `topic` (Eq. 10).
+        restrict: Keep only the users, or documents, whose largest topic is `topic` (Eq. 10).
     """
     if restrict and topic is None:
         raise SwaymapError("Restricting to a topic's users needs a topic.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 import polars as pl
 import polars.selectors as cs
+from scipy.special import rel_entr
 
 from swaymap.influence.arrays import indicator, largest, ratio
 from swaymap.influence.fitted import Fitted
@@ -62,9 +63,18 @@ def topic_shares(fitted: Fitted, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def main_topics(fitted: Fitted, of: str, rows: np.ndarray) -> pl.Series:
-    """A user who wrote nothing still has the topic on which others drew on them. It is null if nobody did."""
-    shares = np.add(*topic_shares(fitted, rows)) if of == "users" else fitted.document_topics[rows].toarray()
-    return pl.Series(shares.argmax(axis=1), dtype=pl.Int64).set(pl.Series(~shares.any(axis=1)), None)
+    """A document's largest topic, or the one that most sets a user apart: most users' largest is a background topic.
+
+    A user who wrote nothing still has the topic on which others drew on them. It is null if nobody did.
+    """
+    if of == "users":
+        shares, usual = np.add(*topic_shares(fitted, rows)), fitted.document_topics.mean(axis=0)
+        shares = ratio(shares, shares.sum(axis=1, keepdims=True))
+        best = np.where(shares > 0, rel_entr(shares, usual), -np.inf).argmax(axis=1)
+    else:
+        shares = fitted.document_topics[rows].toarray()
+        best = shares.argmax(axis=1)
+    return pl.Series(best, dtype=pl.Int64).set(pl.Series(~shares.any(axis=1)), None)
 
 
 def influence_graph(
