@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 import polars as pl
 import polars.selectors as cs
-from scipy.special import rel_entr
 
 from swaymap.influence.arrays import indicator, largest, ratio
 from swaymap.influence.fitted import Fitted
@@ -70,7 +69,8 @@ def main_topics(fitted: Fitted, of: str, rows: np.ndarray) -> pl.Series:
     if of == "users":
         shares, usual = np.add(*topic_shares(fitted, rows)), fitted.document_topics.mean(axis=0)
         shares = ratio(shares, shares.sum(axis=1, keepdims=True))
-        best = np.where(shares > 0, rel_entr(shares, usual), -np.inf).argmax(axis=1)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            best = np.where(shares > 0, shares * np.log(shares / usual), -np.inf).argmax(axis=1)
     else:
         shares = fitted.document_topics[rows].toarray()
         best = shares.argmax(axis=1)
