@@ -1,6 +1,8 @@
 """Counts in messages, whose words are written once, in the plural."""
 
 import re
+import warnings
+from collections.abc import Collection
 from typing import SupportsFloat
 
 _NOUN = r"(?:people|[a-z]{2,}[a-rt-z]s)\b"
@@ -18,6 +20,13 @@ def counted(count: SupportsFloat, phrase: str) -> str:
 def agreeing(count: SupportsFloat, phrase: str) -> str:
     """The phrase as it follows the count. After 1, its first plural noun changes, and a verb right after that."""
     return _SUBJECT.sub(_singular, phrase, count=1) if count == 1 else phrase
+
+
+def warn_of_left_out(table: str, rows: Collection[int], fault: str) -> None:
+    """Say how many rows, if any, were left out because they `fault`, such as "have no label", and which came first."""
+    if len(rows):
+        left_out = counted(len(rows), f"rows that {fault}")
+        warnings.warn(f"{table}: left out {left_out}, from row {min(rows)}.", stacklevel=3)
 
 
 def _singular(subject: re.Match[str]) -> str:

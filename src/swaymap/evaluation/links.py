@@ -1,6 +1,5 @@
 """How well each method finds the links that people say mattered (Liu et al., 2010, section 6.2)."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -18,7 +17,7 @@ from swaymap.readers.single import is_path, read_table
 from swaymap.readers.table import Table
 from swaymap.text.tokenize import tokenize
 from swaymap.text.vocabulary import count_matrix
-from swaymap.wording import counted
+from swaymap.wording import counted, warn_of_left_out
 
 Progress = Callable[[str, int, int], None]
 YES_OR_NO = {"yes": "1", "true": "1", "no": "0", "false": "0"}
@@ -89,10 +88,8 @@ def read_labels(network: Network, labels: Any) -> pl.DataFrame:
             f"{frame['link'].count():,} of the {counted(len(frame), 'rows name')} a link of the network, "
             "whose `source` is the document that cites or answers."
         )
-    for column, fault in (("link", "name no link of the network"), ("label", "have no label")):
-        if len(rows := frame.filter(pl.col(column).is_null())["row"]):
-            left_out = counted(len(rows), f"rows that {fault}")
-            warnings.warn(f"{name}: left out {left_out}, from row {rows.min()!s}.", stacklevel=1)
+    warn_of_left_out(name, frame.filter(pl.col("link").is_null())["row"], "name no link of the network")
+    warn_of_left_out(name, frame.filter(pl.col("label").is_null())["row"], "have no label")
     return usable.unique("link").sort("link").select("source", "label", "link")
 
 

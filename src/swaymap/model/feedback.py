@@ -1,6 +1,5 @@
 """The user's own verdicts on links, as priors."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +10,7 @@ from swaymap.model.corpus import Corpus
 from swaymap.network.network import Network
 from swaymap.readers.single import is_path, read_table
 from swaymap.readers.table import Table
-from swaymap.wording import counted
+from swaymap.wording import warn_of_left_out
 
 RAISED, LOWERED = 10.0, 0.01  # what a link's weight is multiplied by
 _MARKS = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "+1", "influential"), True) | dict.fromkeys(
@@ -45,10 +44,8 @@ def read_feedback(network: Network, feedback: Any) -> pl.DataFrame:
             f"{name}: no row names a link of the network. `source` is the id of the document that cites or answers, "
             "and `target` that of the document it draws on."
         )
-    for left_out, fault in ((unknown, "name no link of the network"), (rows.filter(mark.is_null()), "have no mark")):
-        if len(left_out):
-            faulty, first = counted(len(left_out), f"rows that {fault}"), left_out["row"].min()
-            warnings.warn(f"{name}: left out {faulty}, from row {first!s}.", stacklevel=2)
+    warn_of_left_out(name, unknown["row"], "name no link of the network")
+    warn_of_left_out(name, rows.filter(mark.is_null())["row"], "have no mark")
     known = marked.join(network.links, ["source", "target"], "semi").unique(["source", "target"])
     ends = {"output": network.document_rows(known["source"]), "target": network.document_rows(known["target"])}
     return pl.DataFrame({**ends, "influential": known["influential"]})
